@@ -1,0 +1,25 @@
+// Command pointmsd serves, runs, trains and exports Point-MSD models. It holds flags and wiring only.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+// cli lists the commands. Each is a struct of flags in a file of its own, with Run(context.Context) error.
+type cli struct{}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	command := kong.Parse(&cli{},
+		kong.Name("pointmsd"),
+		kong.Description("Labels, segments and embeddings for point clouds and meshes."),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+	)
+	command.FatalIfErrorf(command.Run())
+}
