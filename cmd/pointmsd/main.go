@@ -11,7 +11,9 @@ import (
 )
 
 // cli lists the commands. Each is a struct of flags in a file of its own, with Run(context.Context) error.
-type cli struct{}
+type cli struct {
+	Inspect inspectCmd `cmd:"" help:"Describe a file as it is read: its format, counts and bounds."`
+}
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

@@ -6,7 +6,7 @@ import "iter"
 
 // Shape is the geometry of one file. Nothing is welded, dropped or reordered.
 type Shape struct {
-	// Format is "ply", "pcd", "stl", "obj", "off", "npy", "las", "xyz" or "json".
+	// Format is "ply", "pcd", "stl", "obj", "off", "npy", "las", "json", "xyz" (delimited text) or "pts" (the same after a count).
 	Format string
 	// Points has one entry for each point record, finite or not.
 	Points [][3]float64
