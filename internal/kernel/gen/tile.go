@@ -1,0 +1,114 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/ir"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+const (
+	tileRows   = 8
+	panelBytes = 48 * 4
+)
+
+// tileKernels emits the register tiles of the matrix product, 16, 32 and 48 columns wide.
+// multiply(a, b, sum) adds the product of two vectors of words to sum.
+func (v *isa) tileKernels(name string, multiply func(...operand.Op)) {
+	for vectors := 1; vectors <= 3; vectors++ {
+		v.function(fmt.Sprint(name, 16*vectors),
+			"(c []float32, cRow int, add []float32, addRow int, a []float32, aRow, aStep int, b []float32, depth, ahead int)")
+		// AVX2 has half the lanes and half the registers, so it takes the tile in quarters.
+		rows := tileRows * v.lanes / 16
+		for column := 0; column < 16*vectors; column += v.lanes * vectors {
+			for top := 0; top < tileRows; top += rows {
+				v.tile(top, rows, column, vectors, multiply)
+			}
+		}
+		v.ret()
+	}
+}
+
+// tile keeps rows × vectors sums in registers for the whole depth.
+// Its vector registers are fixed, because vdpbf16ps encodes their numbers.
+func (v *isa) tile(top, rows, column, vectors int, multiply func(...operand.Op)) {
+	size := 4 * v.lanes
+	fixed := func(i int) vec {
+		spec := reg.S256
+		if v.wide() {
+			spec = reg.S512
+		}
+		return reg.Vector.Lookup(reg.Index(i), spec)
+	}
+	word := fixed(3)
+	sum := func(i, j int) vec { return fixed(4 + i*vectors + j) }
+	corner := func(name string, column int) (base, step reg.Register) {
+		base, step = pointer(name), stride(name+"Row")
+		build.LEAQ(operand.Mem{Base: base, Disp: 4 * column}, base)
+		for range top {
+			build.ADDQ(step, base)
+		}
+		return base, step
+	}
+	visit := func(name string, each func(cell operand.Mem, sum vec)) {
+		base, step := corner(name, column)
+		for i := range rows {
+			for j := range vectors {
+				each(at(base, j*size), sum(i, j))
+			}
+			build.ADDQ(step, base)
+		}
+	}
+
+	visit("add", func(cell operand.Mem, _ vec) { build.PREFETCHT0(cell) })
+	visit("c", func(cell operand.Mem, sum vec) {
+		build.PREFETCHT0(cell)
+		build.VXORPS(sum, sum, sum)
+	})
+
+	a, one := corner("a", 0)
+	three, five, seven := build.GP64(), build.GP64(), build.GP64()
+	build.LEAQ(at(one, 0).Idx(one, 2), three)
+	build.LEAQ(at(one, 0).Idx(one, 4), five)
+	build.LEAQ(at(three, 0).Idx(one, 4), seven)
+	first := at(a, 0)
+	aRows := []operand.Mem{
+		first, first.Idx(one, 1), first.Idx(one, 2), first.Idx(three, 1),
+		first.Idx(one, 4), first.Idx(five, 1), first.Idx(three, 2), first.Idx(seven, 1),
+	}
+	aStep, b, ahead := stride("aStep"), pointer("b"), stride("ahead")
+	build.ADDQ(b, ahead)
+	repeat(fmt.Sprintf("depth%d_%d", top, column), integer("depth"), func() {
+		for j := range vectors {
+			build.VMOVUPS(at(b, 4*column+j*size), fixed(j))
+		}
+		build.PREFETCHT1(at(ahead, 0))
+		for i := range rows {
+			build.VBROADCASTSS(aRows[i], word)
+			for j := range vectors {
+				multiply(word, fixed(j), sum(i, j))
+			}
+		}
+		build.ADDQ(aStep, a)
+		build.ADDQ(operand.U32(panelBytes), b)
+		build.ADDQ(operand.U8(4*tileRows), ahead)
+	})
+
+	visit("add", func(cell operand.Mem, sum vec) { build.VADDPS(cell, sum, sum) })
+	visit("c", func(cell operand.Mem, sum vec) { build.VMOVUPS(sum, cell) })
+}
+
+// vdpbf16ps emits VDPBF16PS (EVEX.512.F3.0F38.W0 52 /r) as bytes, since Go's assembler lacks it.
+func vdpbf16ps(operands ...operand.Op) {
+	number := func(i int) uint32 { return uint32(reg.ToPhysical(operands[i].(reg.Register)).PhysicalIndex()) }
+	rm, source, dst := number(0), number(1), number(2)
+	notBit := func(n uint32, bit int) uint32 { return ^n >> bit & 1 }
+	p0 := notBit(dst, 3)<<7 | notBit(rm, 4)<<6 | notBit(rm, 3)<<5 | notBit(dst, 4)<<4 | 0b10
+	p1 := (^source&15)<<3 | 0b110
+	p2 := 0b10<<5 | notBit(source, 4)<<3
+	modRM := 0b11<<6 | (dst&7)<<3 | rm&7
+	build.Instruction(&ir.Instruction{Opcode: "LONG", Operands: []operand.Op{operand.U32(0x62 | p0<<8 | p1<<16 | p2<<24)}})
+	build.Instruction(&ir.Instruction{Opcode: "WORD", Operands: []operand.Op{operand.U16(0x52 | modRM<<8)}})
+}

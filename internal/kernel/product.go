@@ -1,0 +1,106 @@
+package kernel
+
+import "math"
+
+const tileRows = 8
+
+// tileFunc sets 8 rows of c, cRow apart, to those of add plus a·b. Word k of a's row i is
+// a[i·aRow + k·aStep], and b is a panel. Meanwhile it prefetches 8·depth words from b[ahead].
+type tileFunc func(c []float32, cRow int, add []float32, addRow int, a []float32, aRow, aStep int, b []float32, depth, ahead int)
+
+func tileGo(width int, p Precision) tileFunc {
+	low := func(word float32) float32 { return math.Float32frombits(math.Float32bits(word) << 16) }
+	high := func(word float32) float32 { return math.Float32frombits(math.Float32bits(word) &^ 0xffff) }
+	return func(c []float32, cRow int, add []float32, addRow int, a []float32, aRow, aStep int, b []float32, depth, _ int) {
+		for i := range tileRows {
+			for j := 0; j < width; j += 4 {
+				var s0, s1, s2, s3 float32
+				for k := range depth {
+					x, w := a[i*aRow+k*aStep], b[k*PanelWidth+j:][:4]
+					if p == FP32 {
+						s0, s1, s2, s3 = s0+x*w[0], s1+x*w[1], s2+x*w[2], s3+x*w[3]
+						continue
+					}
+					s0 += low(x)*low(w[0]) + high(x)*high(w[0])
+					s1 += low(x)*low(w[1]) + high(x)*high(w[1])
+					s2 += low(x)*low(w[2]) + high(x)*high(w[2])
+					s3 += low(x)*low(w[3]) + high(x)*high(w[3])
+				}
+				addGo(c[i*cRow+j:][:4], add[i*addRow+j:], []float32{s0, s1, s2, s3})
+			}
+		}
+	}
+}
+
+// tile returns the narrowest tile that covers width columns.
+func (s *set) tile(p Precision, width int) tileFunc {
+	if p == BF16 {
+		return [...]tileFunc{s.pairTile16, s.pairTile32, s.pairTile48}[(width-1)/lanes]
+	}
+	return [...]tileFunc{s.tile16, s.tile32, s.tile48}[(width-1)/lanes]
+}
+
+// Addend is what a product adds to its rows: row r gets row (Skip + r) / Every of Rows.
+// The zero value adds nothing.
+type Addend struct {
+	Rows        []float32
+	Every, Skip int
+}
+
+// left is a product's left factor, as words, in whole tiles of rows.
+type left struct {
+	words           []float32
+	rows, row, step int
+}
+
+// Mul sets dst [rows, columns] = x·m + add. Rows of add may be dst itself.
+// It is fastest on about a hundred rows at a time.
+func (m *Matrix) Mul(dst, x []float32, add Addend, scratch *Scratch) {
+	defer scratch.release(scratch.used)
+	// An odd number of cache lines from row to row spreads a tile's rows over the cache's sets.
+	a := left{rows: len(x) / m.rows, row: roundUp(m.depth, lanes) | lanes, step: 1}
+	a.words = scratch.Take(roundUp(a.rows, tileRows) * a.row)
+	for i := range a.rows {
+		m.precision.encode(a.words[i*a.row:], x[i*m.rows:][:m.rows])
+	}
+	m.product(dst, a, add, scratch)
+}
+
+// AddOuter adds to dst [a.columns, m.columns] the rows of aᵀ·m that belong to one of a's panels.
+func (m *Matrix) AddOuter(dst []float32, a *Matrix, panel int, scratch *Scratch) {
+	defer scratch.release(scratch.used)
+	first := panel * PanelWidth
+	dst = dst[first*m.columns:]
+	transposed := left{words: a.panel(panel), rows: min(PanelWidth, a.columns-first), row: 1, step: PanelWidth}
+	m.product(dst, transposed, Addend{Rows: dst, Every: 1}, scratch)
+}
+
+func (m *Matrix) product(dst []float32, a left, add Addend, scratch *Scratch) {
+	n := m.columns
+	if add.Rows == nil {
+		add = Addend{Rows: scratch.Zeros(n), Every: math.MaxInt}
+	}
+	dst, add.Rows = dst[:a.rows*n], add.Rows[:((add.Skip+a.rows-1)/add.Every+1)*n]
+	addRow := 0
+	if add.Every == 1 {
+		addRow = n
+	}
+	zeros, spill := scratch.Zeros(PanelWidth), scratch.Take(tileRows*PanelWidth)
+	for j := 0; j < n; j += PanelWidth {
+		b, width := m.panel(j/PanelWidth), min(PanelWidth, n-j)
+		tile := active.tile(m.precision, width)
+		for i := 0; i < a.rows; i += tileRows {
+			// Every six tiles prefetch the whole next panel between them.
+			ahead := len(b) + i%PanelWidth*m.depth
+			rows, run := min(tileRows, a.rows-i), (add.Skip+i)/add.Every
+			if rows == tileRows && width%lanes == 0 && (add.Every == 1 || run == (add.Skip+i+rows-1)/add.Every) {
+				tile(dst[i*n+j:], n, add.Rows[run*n+j:], addRow, a.words[i*a.row:], a.row, a.step, b, m.depth, ahead)
+				continue
+			}
+			tile(spill, PanelWidth, zeros, 0, a.words[i*a.row:], a.row, a.step, b, m.depth, ahead)
+			for r := range rows {
+				Add(dst[(i+r)*n+j:][:width], spill[r*PanelWidth:], add.Rows[(add.Skip+i+r)/add.Every*n+j:])
+			}
+		}
+	}
+}

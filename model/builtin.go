@@ -1,0 +1,8 @@
+//go:build !noweights
+
+package model
+
+import "embed"
+
+//go:embed weights
+var builtin embed.FS
