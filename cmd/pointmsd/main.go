@@ -13,6 +13,9 @@ import (
 // cli lists the commands. Each is a struct of flags in a file of its own, with Run(context.Context) error.
 type cli struct {
 	Inspect inspectCmd `cmd:"" help:"Describe a file as it is read: its format, counts and bounds."`
+	Export  exportCmd  `cmd:"" help:"Write a model as ONNX."`
+
+	Version versionFlag `help:"Print the version and exit."`
 }
 
 func main() {

@@ -1,0 +1,92 @@
+package export
+
+import (
+	"strconv"
+
+	"github.com/pointmsd/pointmsd/internal/nn"
+)
+
+// graph collects the parts of an ONNX graph. It implements [nn.Ops].
+type graph struct {
+	portable bool
+	count    int // of names given out
+	nodes    message
+	shapes   message
+	// constants stay apart until the file is joined, so that weights are copied once.
+	constants []message
+	written   map[string]bool
+}
+
+func (g *graph) name(prefix string) string {
+	g.count++
+	return prefix + "_" + strconv.Itoa(g.count)
+}
+
+// node adds a standard operator with one output, and returns the output's name.
+func (g *graph) node(op string, inputs []string, attributes ...message) string {
+	return g.nodeWith(1, op, inputs, attributes...)[0]
+}
+
+// nodeWith adds a standard operator with n outputs.
+func (g *graph) nodeWith(n int, op string, inputs []string, attributes ...message) []string {
+	outputs := make([]string, n)
+	for i := range outputs {
+		outputs[i] = g.name(op)
+	}
+	g.add(newNode(op, inputs, outputs).nested(nodeAttribute, attributes...))
+	return outputs
+}
+
+// apply adds a standard operator that has no attributes.
+func (g *graph) apply(op string, inputs ...string) string { return g.node(op, inputs) }
+
+// custom adds an operator of [Domain], whose output is shaped like its first input.
+func (g *graph) custom(op string, first Tensor, others ...string) Tensor {
+	out := first.renamed(g.name(op))
+	g.add(newNode(op, append([]string{first.Name}, others...), []string{out.Name}).texts(nodeDomain, Domain))
+	g.shapes = g.shapes.nested(graphValueInfo, valueInfo(out))
+	return out
+}
+
+func (g *graph) add(node message) { g.nodes = g.nodes.nested(graphNode, node) }
+
+func newNode(op string, inputs, outputs []string) message {
+	return message{}.texts(nodeInput, inputs...).texts(nodeOutput, outputs...).texts(nodeOpType, op)
+}
+
+// floats adds a constant, unless the graph has one of that name.
+func (g *graph) floats(name string, data []float32, shape ...int) string {
+	if !g.written[name] {
+		g.written[name] = true
+		g.constants = append(g.constants, floatInitializer(name, data, shape...))
+	}
+	return name
+}
+
+func (g *graph) param(p *nn.Param) string { return g.floats(p.Name, p.Data, p.Shape...) }
+
+func (g *graph) scalar(v float32) string { return g.floats(g.name("scalar"), []float32{v}) }
+
+func (g *graph) ints(values ...int) string {
+	name := g.name("ints")
+	g.constants = append(g.constants, intInitializer(name, values))
+	return name
+}
+
+// unsqueeze gives x a new axis of length 1.
+func (g *graph) unsqueeze(x string, axis int) string { return g.apply("Unsqueeze", x, g.ints(axis)) }
+
+// transposed returns the data of the matrix p, column after column.
+func transposed(p *nn.Param) []float32 {
+	const band = 16 // rows moved together, to fill a cache line of the result
+	rows, columns := p.Shape[0], p.Shape[1]
+	out := make([]float32, len(p.Data))
+	for top := 0; top < rows; top += band {
+		for c := range columns {
+			for r := top; r < min(top+band, rows); r++ {
+				out[c*rows+r] = p.Data[r*columns+c]
+			}
+		}
+	}
+	return out
+}

@@ -1,0 +1,11 @@
+// Package ort runs exported models in ONNX Runtime, which it gives the operators of [export.Domain].
+// It imports export, model, preprocess and internal/kernel. Without cgo it only returns [ErrUnavailable].
+package ort
+
+import "errors"
+
+// ErrUnavailable means that there is no ONNX Runtime to load, as opposed to one that is broken.
+var ErrUnavailable = errors.New("ONNX Runtime is not available")
+
+// LibraryVariable is the environment variable that names ONNX Runtime's library.
+const LibraryVariable = "POINTMSD_ONNXRUNTIME"
