@@ -1,6 +1,6 @@
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
-.PHONY: help build run test lint generate cross clean
+.PHONY: help build run test lint generate cross clean package dist image check-install check-image check-kubernetes check-restart
 
 PLATFORM := $(shell go env GOOS)/$(shell go env GOARCH)
 MODULES := . $(patsubst %/go.mod,%,$(wildcard internal/*/*/go.mod))
@@ -18,6 +18,8 @@ LIBRARY := $(addprefix .cache/$(PLATFORM)/,$(LIBRARY_$(PLATFORM)))
 # Tools that only the checks need come from conda-forge, unless these name your own.
 GOLANGCI_LINT ?= .cache/lint/bin/golangci-lint
 CONDA_CREATE = micromamba create --quiet --yes --channel conda-forge --prefix
+
+PACKAGE := dist/pointmsd-$(subst /,-,$(VERSION)-$(PLATFORM))
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -44,6 +46,34 @@ cross: ## Check that everything builds without cgo, for amd64 and arm64
 	CGO_ENABLED=0 GOARCH=amd64 go build ./...
 	CGO_ENABLED=0 GOARCH=arm64 go build ./...
 
+package: $(LIBRARY)
+	$(GO_BUILD) -o $(PACKAGE)/pointmsd ./cmd/pointmsd
+	cp LICENSE README.md $(LIBRARY) $(PACKAGE)/
+	scripts/collect-licenses $(PACKAGE)/licenses
+
+dist: package ## Pack the binary, ONNX Runtime's library and the licences into dist/
+	tar -czf $(PACKAGE).tar.gz -C $(dir $(PACKAGE)) $(notdir $(PACKAGE))
+	rm -r $(PACKAGE)
+
+image: ## Build the container image pointmsd-serve with Docker
+	docker build --build-arg VERSION=$(VERSION) --tag pointmsd-serve .
+
+check-install: dist ## Serve from the archive and from `go install`, outside the checkout
+	scripts/check-install $(PACKAGE).tar.gz
+
+check-image: ARCH ?= $(notdir $(PLATFORM))
+check-image: export BUILDAH_ISOLATION = chroot
+check-image: export BUILDAH = buildah --storage-driver vfs --root $(CURDIR)/.cache/image/storage --runroot $(CURDIR)/.cache/image/run
+check-image: ## Build the Dockerfile with buildah, as root, then run the image and call it; ARCH=arm64 for the other CPU
+	VERSION=$(VERSION) scripts/build-image $(ARCH)
+	unshare --net --mount scripts/check-image $(ARCH)
+
+check-kubernetes: .cache/kubernetes/bin/kubectl ## Have a real kube-apiserver accept deploy/kubernetes
+	PATH="$(CURDIR)/.cache/kubernetes/bin:$$PATH" scripts/check-kubernetes
+
+check-restart: build ## Restart two replicas in turn behind nginx, under load
+	scripts/check-restart
+
 clean: ## Remove what was built and fetched
 	rm -rf bin dist .cache
 
@@ -52,3 +82,35 @@ $(LIBRARY): scripts/fetch-onnxruntime
 
 .cache/lint/bin/golangci-lint:
 	$(CONDA_CREATE) $(CURDIR)/.cache/lint golangci-lint=2.12.2
+
+.cache/kubernetes/bin/kubectl:
+	$(CONDA_CREATE) $(CURDIR)/.cache/kubernetes kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16
+
+.cache/python/bin/python:
+	$(CONDA_CREATE) $(CURDIR)/.cache/python python=3.11 onnx=1.22.0 'onnxruntime=1.26.0=*cpu'
+
+# The server's slow checks, each a set of tests in e2e.
+.PHONY: accuracy stress footprint check-openapi check-telemetry
+SLOW_TESTS = POINTMSD_ONNXRUNTIME=$(abspath $(LIBRARY)) go test -tags slow -count 1 -timeout 30m -v ./e2e -run
+
+accuracy: $(LIBRARY) ## Post ModelNet40's test set from POINTMSD_TESTDATA; CLOUDS=N and MODEL=FILE are optional
+	$(if $(wildcard $(MODEL)),MODEL=$(abspath $(MODEL))) $(SLOW_TESTS) '^TestAccuracy$$'
+
+stress: $(LIBRARY) ## Run 256 unruly callers for 2 minutes under a 1 GiB budget, then SIGTERM under that load
+	$(SLOW_TESTS) '^TestStress'
+
+footprint: $(LIBRARY) ## Measure start-up, idle memory, and time and peak memory up to 10 million points
+	$(SLOW_TESTS) '^TestFootprint'
+
+check-openapi: $(LIBRARY) ## Lint openapi.yaml, and call the server through a client generated from it
+	$(SLOW_TESTS) '^TestOpenAPI'
+
+check-telemetry: $(LIBRARY) ## Try the Collector's OTLP receiver and promtool (from PATH); measure telemetry's cost
+	$(SLOW_TESTS) '^TestTelemetry'
+
+.PHONY: fuzz
+FUZZTIME ?= 10m
+fuzz: ## Fuzz each file reader in turn, for FUZZTIME
+	set -e; for target in $$(go test ./preprocess/format -list '^Fuzz' | grep '^Fuzz'); do \
+		go test ./preprocess/format -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME); \
+	done

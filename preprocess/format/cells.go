@@ -111,6 +111,12 @@ func isNumber(cell []byte) bool {
 	return ok
 }
 
+// isWord reports whether a cell is neither a number nor a mark for a missing one.
+func isWord(cell []byte) bool {
+	_, ok := parseCell(cell)
+	return !ok
+}
+
 // nextRow moves to the next row that is neither a comment nor blank, and reports whether there is one.
 // A row of only separators or dashes is blank.
 func (s *scanner) nextRow() bool {

@@ -11,7 +11,7 @@ import (
 )
 
 // IsShapeName reports whether a file's extension is that of a point cloud or a mesh, read or not.
-// Shapes are rare among .txt and .json files, so a caller may want to look inside those.
+// Files named .txt, .csv, .json or .npy often hold something else.
 func IsShapeName(path string) bool {
 	return slices.Contains(strings.Fields(`.ply .pcd .stl .obj .off .npy .las .xyz .xyzn .xyzrgb .csv .tsv .pts .asc .txt .json
 		.laz .e57 .ptx .gltf .glb .step .stp .iges .igs .3mf .fbx .dae .drc .spz .splat .usdz .vtk`),

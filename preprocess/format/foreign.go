@@ -35,7 +35,7 @@ func refuseForeign(data []byte) error {
 		{"NGSP", "", "a compressed Gaussian splat (SPZ)", "export it as an uncompressed PLY"},
 		{"#ROSBAG", "", "a ROS bag", "extract one cloud as PCD, for example with pcl_ros's bag_to_pcd"},
 		{"\x89HDF", "", "an HDF5 file", "save one cloud from it with numpy.save"},
-		{"\x1f\x8b", "", "gzip data (or a compressed SPZ splat)", "decompress it, or send it with Content-Encoding: gzip; export a splat as an uncompressed PLY"},
+		{"\x1f\x8b", "", "gzip data (or a compressed SPZ splat)", "unpack it with gunzip, or export the splat as an uncompressed PLY"},
 		{"PK\x03\x04", "", "a ZIP archive (or 3MF, NPZ, USDZ or XLSX)", viaUnpacking + ", or export it as STL, NPY or CSV"},
 		{"7z\xbc\xaf", "", "a 7-Zip archive", viaUnpacking},
 		{"version https://git-lfs", "", "a Git LFS pointer, not the file itself", "run `git lfs pull`"},

@@ -10,14 +10,19 @@ import (
 // isJSON tells JSON from a title in brackets by what follows the first bracket.
 func isJSON(text []byte) bool {
 	s := scanner{data: text}
-	if s.skipSpace(); s.rest()[0] == '{' {
-		return true
-	}
-	if s.rest()[0] != '[' {
-		return false
+	if !s.skipJSONWrapping() || s.rest()[0] != '[' {
+		return hasPrefixFold(s.rest(), "{")
 	}
 	s.pos++
 	return !s.skipSpace() || strings.IndexByte(`[]{"-0123456789`, s.rest()[0]) >= 0
+}
+
+// skipJSONWrapping skips the comment lines and Markdown fences around a document, and reports whether anything is left.
+func (s *scanner) skipJSONWrapping() bool {
+	for s.skipSpace() && (isComment(s.rest()) || hasPrefixFold(s.rest(), "```")) {
+		s.restOfLine()
+	}
+	return s.pos < len(s.data)
 }
 
 // jsonReader parses straight into a shape: a general decoder would hold many times the body in memory.
@@ -32,13 +37,13 @@ func (d *decoder) readJSON(text []byte) error {
 	d.shape.Format = "json"
 	r := &jsonReader{scanner{data: text}, d}
 	read := r.document
-	if r.peek() == '[' {
+	if r.skipJSONWrapping(); r.peek() == '[' {
 		read = r.points
 	}
 	if err := read(); err != nil {
 		return err
 	}
-	if r.skipSpace() {
+	if r.skipJSONWrapping() {
 		return r.broken("%s follows the end of the JSON; send one cloud", quote(r.rest()))
 	}
 	return nil
@@ -192,9 +197,10 @@ func (r *jsonReader) text() ([]byte, error) {
 	}
 	from := r.pos + 1
 	for i := from; i < len(r.data); i++ {
-		if r.data[i] == '\\' {
+		switch r.data[i] {
+		case '\\':
 			i++
-		} else if r.data[i] == '"' {
+		case '"':
 			r.pos = i + 1
 			return r.data[from:i], nil
 		}

@@ -110,9 +110,10 @@ func parseNumber(word []byte) (float64, bool) {
 		return -value, ok
 	}
 	sign, name := 1, word
-	if word[0] == '-' {
+	switch word[0] {
+	case '-':
 		sign, name = -1, word[1:]
-	} else if word[0] == '+' {
+	case '+':
 		name = word[1:]
 	}
 	switch {

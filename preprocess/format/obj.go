@@ -28,7 +28,10 @@ func (d *decoder) readOBJ(text []byte) error {
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(d.expectPoints(points), d.expectFaces(faces)); err != nil {
+	if err := d.expectPoints(points); err != nil {
+		return err
+	}
+	if err := d.expectFaces(faces); err != nil {
 		return err
 	}
 	s, freeForm := &scanner{data: text}, false

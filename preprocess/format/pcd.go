@@ -70,6 +70,7 @@ func (d *decoder) readPCDHeader(s *scanner) (*table, error) {
 			if t.rows = points; points < 0 {
 				t.rows = int(min(float64(width)*float64(height), 1<<40))
 			}
+			t.fields = slices.DeleteFunc(t.fields, func(f field) bool { return f.repeat == 0 })
 			return t, d.checkHeader(s.pos)
 		}
 		s.restOfLine()

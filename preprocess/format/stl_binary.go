@@ -19,7 +19,7 @@ const (
 func stlCount(data []byte) int { return int(binary.LittleEndian.Uint32(data[stlHeader-4:])) }
 
 func isWholeBinarySTL(data []byte) bool {
-	return len(data) >= stlHeader && len(data) == stlHeader+stlRecord*stlCount(data)
+	return len(data) > stlHeader && len(data) == stlHeader+stlRecord*stlCount(data)
 }
 
 // resemblesBinarySTL judges a file whose count does not fit its size. The format has no
@@ -27,7 +27,7 @@ func isWholeBinarySTL(data []byte) bool {
 func resemblesBinarySTL(data []byte) bool {
 	if len(data) < stlHeader+stlRecord {
 		title := unpadded(start(data, stlHeader-4))
-		return len(data) >= stlHeader && stlCount(data) < 1<<24 && stlCount(data) > 0 && isText(title)
+		return len(data) >= stlHeader && stlCount(data) < 1<<24 && (stlCount(data) > 0 || len(data) == stlHeader) && isText(title)
 	}
 	seen := false
 	for record := range slices.Chunk(start(data[stlHeader:], 16*stlRecord), stlRecord) {

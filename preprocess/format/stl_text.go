@@ -24,7 +24,10 @@ func (d *decoder) readTextSTL(text []byte) error {
 	d.shape.Format = "stl"
 	const leastFacet = len("facet vertex 0 0 0 vertex 0 0 0 vertex 0 0 0 endfacet")
 	facets := min((bytes.Count(text, []byte("x"))+bytes.Count(text, []byte("X")))/3, len(text)/leastFacet) // each "vertex" has one
-	if err := cmp.Or(d.guessPoints(3*facets), d.expectFaces(min(facets, d.options.MaxFaces))); err != nil {
+	if err := d.guessPoints(3 * facets); err != nil {
+		return err
+	}
+	if err := d.expectFaces(min(facets, d.options.MaxFaces)); err != nil {
 		return err
 	}
 	s := &scanner{data: text}

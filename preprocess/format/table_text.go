@@ -39,7 +39,11 @@ func (d *decoder) readText(t *table, s *scanner) error {
 		}
 		r.wrappedAt = 0
 		for i := range t.fields {
-			if err := d.readTextField(&t.fields[i], row, &r); err != nil {
+			f := &t.fields[i]
+			if f.role == roleNone && f.isList() && i == len(t.fields)-1 && s.atLineEnd() {
+				break // some exporters declare a last list and never write it
+			}
+			if err := d.readTextField(f, row, &r); err != nil {
 				return err
 			}
 		}
@@ -63,9 +67,6 @@ func (d *decoder) readTextField(f *field, row int, r *textRecords) (err error) {
 	}
 	n := f.repeat
 	if f.isList() {
-		if f.role == roleNone && r.atLineEnd() { // some exporters declare a list and never write it
-			return nil
-		}
 		r.advance()
 		if n, err = r.count(); err != nil {
 			return err

@@ -57,7 +57,7 @@ func (l *layout) point(s *scanner, row [][]byte) (p [3]float64, err error) {
 		cell := row[column]
 		var ok bool
 		if p[axis], ok = parseCell(cell); !ok {
-			return p, s.broken("%s is not a number; write coordinates without units or thousands separators", quote(cell))
+			return p, s.broken("%s is not a plain number; remove any text, unit or thousands separator", quote(cell))
 		}
 		if bytes.IndexByte(cell, l.foreignMark) >= 0 {
 			return p, s.broken("%s is ambiguous, since the file has both commas and points in numbers; use one decimal mark and no thousands separators", quote(cell))

@@ -109,6 +109,10 @@ func noPoints(text []byte) error {
 		if l := (layout{separator: separator}); l.findHeader(start(text, 1024)) != nil {
 			return broken("it has a header of coordinates but no row with three numbers")
 		}
+		rows, _ := sample(text, separator)
+		if len(rows) > 2 && !slices.ContainsFunc(rows[1:], func(row sampleRow) bool { return numbers(row.cells) != 2 }) {
+			return broken("its rows have two numbers; a point needs x, y and z")
+		}
 	}
 	return unknown()
 }
@@ -123,11 +127,11 @@ func firstPoint(rows []sampleRow) int {
 	}
 	typical := whole[len(whole)/2].cells
 	return slices.IndexFunc(rows, func(row sampleRow) bool {
-		n := numbers(row.cells)
-		if len(row.cells) == len(typical) {
-			return n >= 2 || n == 1 && resemblesNumber(row.cells[0]) && resemblesNumber(typical[0])
+		n, leads := numbers(row.cells), len(row.cells) > 0 && resemblesNumber(row.cells[0])
+		if _, isCount := loneCount(row.cells); len(row.cells) == len(typical) && !isCount {
+			return n >= 2 || leads || !slices.ContainsFunc(row.cells, isWord)
 		}
-		return n >= 2 && (resemblesNumber(row.cells[0]) || n >= 3 && !resemblesNumber(typical[0]))
+		return n >= 2 && (leads || n >= 3 && !resemblesNumber(typical[0]))
 	})
 }
 
@@ -209,18 +213,25 @@ func (l *layout) findColumns(s *scanner, names [][]byte, rows []sampleRow) error
 			return s.broken("the row has %d values under %d names; %s", width, len(names), cure)
 		}
 	}
-	// Leading columns that hold a number in no row are names.
-	skip := 0
-	for skip < len(first) && !slices.ContainsFunc(rows, func(row sampleRow) bool {
-		return skip < len(row.cells) && len(row.cells[skip]) > 0 && (resemblesNumber(row.cells[skip]) || isDigit(row.cells[skip][0]))
-	}) {
-		skip++
+	column := 0
+	for axis := range l.columns {
+		for column < len(first) && !holdsNumbers(rows, column) {
+			column++
+		}
+		l.columns[axis] = column
+		column++
 	}
-	l.columns = [3]int{skip, skip + 1, skip + 2}
-	if numbers(first) > 3 && countsUp(rows, skip) {
-		return s.broken("column %d counts up by one, so it may be a row number or x; %s", skip+1, cure)
+	if numbers(first) > 3 && countsUp(rows, l.columns[0]) {
+		return s.broken("column %d counts up by one, so it may be a row number or x; %s", l.columns[0]+1, cure)
 	}
 	return nil
+}
+
+// holdsNumbers is false for a column of names, and for an empty one.
+func holdsNumbers(rows []sampleRow, column int) bool {
+	return slices.ContainsFunc(rows, func(row sampleRow) bool {
+		return column < len(row.cells) && len(row.cells[column]) > 0 && (isDigit(row.cells[column][0]) || resemblesNumber(row.cells[column]))
+	})
 }
 
 // countsUp reports whether a column is n, n+1, n+2... through the whole sample.
@@ -247,7 +258,10 @@ func (l *layout) findMark(s *scanner, rows []sampleRow) error {
 	var doubtful [][]byte
 	for _, row := range rows {
 		for _, column := range l.columns {
-			switch cell := row.cells[min(column, len(row.cells)-1)]; {
+			if column >= len(row.cells) {
+				continue
+			}
+			switch cell := row.cells[column]; {
 			case bytes.IndexByte(cell, '.') >= 0:
 				points++
 			case bytes.IndexByte(cell, ',') < 0:
