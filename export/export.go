@@ -64,8 +64,8 @@ func trace(m *model.Model, options Options) []message {
 		Embedding: result.Embedding, Classes: result.Classes, Categories: result.Categories, Parts: result.Parts, Scene: result.Scene,
 	}
 	for _, t := range outputs {
-		g.add(newNode("Identity", []string{name(out[t.Name])}, []string{t.Name}))
 		ports = ports.nested(graphOutput, valueInfo(t))
 	}
-	return slices.Concat([]message{g.nodes.texts(graphName, "point_msd")}, g.constants, []message{ports, g.shapes})
+	g.finish(outputs, out)
+	return slices.Concat([]message{encode("point_msd", g.nodes)}, g.constants, []message{ports, g.shapes})
 }

@@ -10,11 +10,41 @@ import (
 type graph struct {
 	portable bool
 	count    int // of names given out
-	nodes    message
+	nodes    []node
 	shapes   message
 	// constants stay apart until the file is joined, so that weights are copied once.
 	constants []message
 	written   map[string]bool
+}
+
+// node is one use of an operator. extras holds its encoded attributes and domain.
+type node struct {
+	op              string
+	inputs, outputs []string
+	extras          message
+}
+
+// encode returns the start of a graph that runs nodes in order.
+func encode(name string, nodes []node) (m message) {
+	for _, n := range nodes {
+		fields := message{}.texts(nodeInput, n.inputs...).texts(nodeOutput, n.outputs...).texts(nodeOpType, n.op)
+		m = m.nested(graphNode, append(fields, n.extras...))
+	}
+	return m.texts(graphName, name)
+}
+
+// subgraph takes the nodes from position first on out of g, and returns them as the body of a Scan or an If.
+// They may use any value of g besides inputs.
+func (g *graph) subgraph(first int, inputs, outputs []string) message {
+	body := encode(g.name("body"), g.nodes[first:])
+	g.nodes = g.nodes[:first]
+	for _, name := range inputs {
+		body = body.nested(graphInput, declare(name, nil))
+	}
+	for _, name := range outputs {
+		body = body.nested(graphOutput, declare(name, nil))
+	}
+	return body
 }
 
 func (g *graph) name(prefix string) string {
@@ -33,7 +63,7 @@ func (g *graph) nodeWith(n int, op string, inputs []string, attributes ...messag
 	for i := range outputs {
 		outputs[i] = g.name(op)
 	}
-	g.add(newNode(op, inputs, outputs).nested(nodeAttribute, attributes...))
+	g.nodes = append(g.nodes, node{op, inputs, outputs, message{}.nested(nodeAttribute, attributes...)})
 	return outputs
 }
 
@@ -43,15 +73,9 @@ func (g *graph) apply(op string, inputs ...string) string { return g.node(op, in
 // custom adds an operator of [Domain], whose output is shaped like its first input.
 func (g *graph) custom(op string, first Tensor, others ...string) Tensor {
 	out := first.renamed(g.name(op))
-	g.add(newNode(op, append([]string{first.Name}, others...), []string{out.Name}).texts(nodeDomain, Domain))
+	g.nodes = append(g.nodes, node{op, append([]string{first.Name}, others...), []string{out.Name}, message{}.texts(nodeDomain, Domain)})
 	g.shapes = g.shapes.nested(graphValueInfo, valueInfo(out))
 	return out
-}
-
-func (g *graph) add(node message) { g.nodes = g.nodes.nested(graphNode, node) }
-
-func newNode(op string, inputs, outputs []string) message {
-	return message{}.texts(nodeInput, inputs...).texts(nodeOutput, outputs...).texts(nodeOpType, op)
 }
 
 // floats adds a constant, unless the graph has one of that name.

@@ -61,6 +61,7 @@ const (
 const (
 	dataFloat = 1
 	dataInt64 = 7
+	dataBool  = 9
 
 	kindFloat = 1
 	kindInt   = 2

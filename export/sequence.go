@@ -51,19 +51,11 @@ func (g *graph) SelectiveScan(u, step, b, c, gate nn.Value, logDecay, skip *nn.P
 // scanStep returns the subgraph that takes the state [B, State, D] past one token, given
 // Δ and Δ·u [B, 1, D], b [B, State, 1] and c [B, 1, State], and also yields c·h [B, 1, D].
 func (g *graph) scanStep(decay string) message {
-	outer := g.nodes
-	defer func() { g.nodes = outer }()
-	g.nodes = nil
-
+	first := len(g.nodes)
 	h, delta, drive, b, c := g.name("h"), g.name("delta"), g.name("drive"), g.name("b"), g.name("c")
 	next := g.apply("Add", g.apply("Mul", g.apply("Exp", g.apply("Mul", delta, decay)), h), g.apply("Mul", drive, b))
 	y := g.apply("MatMul", c, next)
-
-	body := g.nodes.texts(graphName, g.name("step"))
-	for _, input := range []string{h, delta, drive, b, c} {
-		body = body.nested(graphInput, declare(input, nil))
-	}
-	return body.nested(graphOutput, declare(next, nil), declare(y, nil))
+	return g.subgraph(first, []string{h, delta, drive, b, c}, []string{next, y})
 }
 
 func (g *graph) silu(x string) string { return g.apply("Mul", x, g.apply("Sigmoid", x)) }

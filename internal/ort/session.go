@@ -30,6 +30,8 @@ func newSession(operators *domain, onnx []byte, inputs, outputs []string) (*onnx
 		options.SetIntraOpNumThreads(1),
 		options.SetInterOpNumThreads(1),
 		options.AddSessionConfigEntry("session.intra_op.allow_spinning", "0"),
+		// The fused op takes five times as long as the two that it replaces.
+		options.AddSessionConfigEntry("optimization.disable_specified_optimizers", "SkipLayerNormFusion"),
 	); err != nil {
 		return nil, err
 	}
