@@ -126,7 +126,7 @@ func (f *fixture) call(line string, body io.Reader, header ...string) reply {
 	for pair := range slices.Chunk(header, 2) {
 		request.Header.Set(pair[0], pair[1])
 	}
-	return read(http.DefaultClient.Do(request)) //nolint:bodyclose // read closes it
+	return read(http.DefaultClient.Do(request))
 }
 
 func (f *fixture) embed() reply { return f.call("POST /v1/embed", strings.NewReader(cloud(200))) }
@@ -147,7 +147,7 @@ func (f *fixture) dial(t *testing.T, path string, size int) net.Conn {
 }
 
 func readFrom(conn net.Conn) reply {
-	return read(http.ReadResponse(bufio.NewReader(conn), nil)) //nolint:bodyclose // read closes it
+	return read(http.ReadResponse(bufio.NewReader(conn), nil))
 }
 
 func (r reply) want(t *testing.T, status int, code, says string) {

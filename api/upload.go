@@ -2,6 +2,7 @@ package api
 
 import (
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
 	"mime"
@@ -52,7 +53,7 @@ type formFile struct {
 func (f *formFile) Read(b []byte) (n int, err error) {
 	for n == 0 && f.err == nil {
 		if f.file != nil {
-			if n, f.err = f.file.Read(b); f.err != io.EOF {
+			if n, f.err = f.file.Read(b); !errors.Is(f.err, io.EOF) {
 				break
 			}
 		}

@@ -13,7 +13,10 @@ import (
 // drain posts a file and drops the answer, which is too long to validate.
 func (s *server) drain(t *testing.T, path string, body io.Reader) {
 	t.Helper()
-	response := must(http.Post(s.url+path, "", body))
+	response, err := http.Post(s.url+path, "", body)
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer response.Body.Close()
 	if must(io.Copy(io.Discard, response.Body)); response.StatusCode != http.StatusOK {
 		t.Fatalf("%s: status %d\n%s", path, response.StatusCode, s.log())
@@ -34,9 +37,9 @@ func TestFootprintAtRest(t *testing.T) {
 		begin := time.Now()
 		s := startServer(t, "--engine", engine)
 		s.get(t, "/readyz").ok(t)
-		wall, cpu, fresh := time.Since(begin).Round(time.Millisecond), s.cpu(), s.resident()
+		wall, cpu, loading, fresh := time.Since(begin).Round(time.Millisecond), s.cpu(), s.peak(), s.resident()
 		s.warm(t)
-		t.Logf("%-11s ready after %s (%s of CPU); idle %.0f MiB, and %.0f MiB after requests", engine, wall, cpu, fresh, s.resident())
+		t.Logf("%-11s ready after %s (%s of CPU); %.0f MiB while loading, %.0f idle, %.0f after requests", engine, wall, cpu, loading, fresh, s.resident())
 		if cpu > time.Second || s.resident()*mib > 300e6 {
 			t.Error("want under 1 s and 300 MB")
 		}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"runtime"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -17,7 +16,7 @@ const (
 	// one byte in smallShare of the pool free, so that small ones still get in.
 	smallLease = 16 << 20
 	smallShare = 8
-	// idleAfter is how long the pool stands empty before the freed heap goes back to the system.
+	// idleAfter is how long the pool stands empty before it rests.
 	idleAfter = 2 * time.Second
 )
 
@@ -29,14 +28,26 @@ type pool struct {
 
 	mu    sync.Mutex
 	held  int64
+	peak  int64         // since the last rest
 	freed chan struct{} // closed and replaced whenever held falls
 	idle  *time.Timer
 }
 
 func newPool(size int64, wait time.Duration) *pool {
-	idle := time.AfterFunc(idleAfter, debug.FreeOSMemory)
-	idle.Stop()
-	return &pool{size: size, wait: wait, freed: make(chan struct{}), idle: idle}
+	p := &pool{size: size, wait: wait, freed: make(chan struct{})}
+	p.idle = time.AfterFunc(idleAfter, p.rest)
+	return p
+}
+
+// rest hands the heap back after a busy spell. After a few small requests it stays, to serve the next ones fast.
+func (p *pool) rest() {
+	p.mu.Lock()
+	busy := p.peak > smallLease
+	p.peak = p.held
+	p.mu.Unlock()
+	if busy {
+		releaseHeap()
+	}
 }
 
 func (p *pool) admitted() int64 {
@@ -53,6 +64,7 @@ func (p *pool) take(n, ceiling int64) (retry <-chan struct{}) {
 		return p.freed
 	}
 	p.held += n
+	p.peak = max(p.peak, p.held)
 	p.idle.Stop()
 	return nil
 }

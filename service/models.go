@@ -140,6 +140,7 @@ func openONNX(graph []byte) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	releaseHeap() // the copies that led to the graph would otherwise stand beside ONNX Runtime's own
 	engine, err := ort.Open(graph, spec)
 	if err != nil {
 		return nil, err

@@ -72,7 +72,7 @@ func (c *serveCmd) Run(ctx context.Context) error {
 		return err
 	}
 	defer models.Close()
-	budget, limits, err := c.limits(ctx)
+	budget, limits, err := c.limits(ctx, models)
 	if err != nil {
 		return err
 	}
@@ -101,8 +101,8 @@ func (c *serveCmd) Run(ctx context.Context) error {
 	return err
 }
 
-// limits shares out the memory budget. The models must be loaded, since they count against it.
-func (c *serveCmd) limits(ctx context.Context) (budget int64, limits service.Limits, err error) {
+// limits shares out the memory budget.
+func (c *serveCmd) limits(ctx context.Context, models service.Models) (budget int64, limits service.Limits, err error) {
 	if budget = int64(c.Memory); budget == 0 {
 		if budget, err = service.DefaultBudget(); err != nil {
 			return 0, limits, fmt.Errorf("%w; state the budget with --memory", err)
@@ -112,7 +112,7 @@ func (c *serveCmd) limits(ctx context.Context) (budget int64, limits service.Lim
 		MaxBody: int64(c.MaxBody), MaxPoints: c.MaxPoints, MaxFaces: c.MaxFaces, MaxHeader: int(c.MaxHeader),
 		MemoryWait: c.MemoryWait, CoreWait: c.Deadline / 2,
 	}
-	limits.Threads, limits.Memory, err = service.Fit(ctx, budget, c.threads())
+	limits.Threads, limits.Memory, err = service.Fit(ctx, models, budget, c.threads())
 	return budget, limits, err
 }
 
