@@ -3,6 +3,9 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "_cgo_export.h"
 #include "abi.h"
@@ -142,4 +145,10 @@ char *bridge_error(bridge_api api, void *status) {
   char *message = strdup(CALL(const char *, GetErrorMessage, void *)(status));
   CALL(void, ReleaseStatus, void *)(status);
   return message;
+}
+
+void bridge_trim(void) {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
 }

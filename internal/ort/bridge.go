@@ -59,6 +59,8 @@ func (d *domain) check(status unsafe.Pointer) error {
 	return errors.New(C.GoString(message))
 }
 
+func trimHeap() { C.bridge_trim() }
+
 //export prepareNode
 func prepareNode(op C.uintptr_t, weights *C.bridge_tensor, count C.size_t, prepared *C.uintptr_t) (failure *C.char) {
 	defer contain(&failure)

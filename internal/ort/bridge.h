@@ -28,3 +28,6 @@ void *bridge_offer(bridge_api api, void *options, void *domain);
 
 // bridge_error releases status, and returns its message for the caller to free.
 char *bridge_error(bridge_api api, void *status);
+
+// bridge_trim gives the C heap's free pages back to the system, where the C library would keep them.
+void bridge_trim(void);

@@ -35,6 +35,7 @@ func newSession(operators *domain, onnx []byte, inputs, outputs []string) (*onnx
 	); err != nil {
 		return nil, err
 	}
+	defer trimHeap() // loading copies the weights twice, and frees the copies
 	session, err := onnxruntime.NewDynamicAdvancedSessionWithONNXData(onnx, inputs, outputs, options)
 	if err != nil {
 		return nil, fmt.Errorf("ONNX Runtime refuses the model: %w", err)
