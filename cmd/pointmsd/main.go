@@ -12,10 +12,13 @@ import (
 
 // cli lists the commands. Each is a struct of flags in a file of its own, with Run(context.Context) error.
 type cli struct {
-	Serve   serveCmd   `cmd:"" help:"Answer HTTP requests, with a playground at /."`
-	Health  healthCmd  `cmd:"" help:"Exit with 0 if a running server is ready."`
-	Inspect inspectCmd `cmd:"" help:"Describe a file as it is read: its format, counts and bounds."`
-	Export  exportCmd  `cmd:"" help:"Write a model as ONNX."`
+	Serve    serveCmd    `cmd:"" help:"Answer HTTP requests, with a playground at /."`
+	Health   healthCmd   `cmd:"" help:"Exit with 0 if a running server is ready."`
+	Classify classifyCmd `cmd:"" help:"Label files or folders, one JSON line a file."`
+	Embed    embedCmd    `cmd:"" help:"Embed files or folders, one JSON line a file."`
+	Segment  segmentCmd  `cmd:"" help:"Label the parts of files or folders, one JSON line a file."`
+	Inspect  inspectCmd  `cmd:"" help:"Describe a file as it is read: its format, counts and bounds."`
+	Export   exportCmd   `cmd:"" help:"Write a model as ONNX."`
 
 	Version versionFlag `help:"Print the version and exit."`
 }

@@ -215,6 +215,7 @@ func refusals() []refusal {
 		{"LAS with a huge count", string(huge), ErrBroken, "truncated"},
 		{"NPY with a huge count", string(npy("{'descr': '<f4', 'fortran_order': True, 'shape': (2000000000, 3), }")), ErrBroken, "truncated"},
 		{"NPY batch", string(npy("{'descr': '<f4', 'fortran_order': False, 'shape': (2, 4, 3), }", [24]float32{})), ErrBroken, "reshape"},
+		{"NPY of embeddings", string(npy("{'descr': '<f4', 'fortran_order': False, 'shape': (2, 384), }", [768]float32{})), ErrBroken, "384 columns"},
 		{"NPY of objects", string(npy("{'descr': '|O', 'fortran_order': False, 'shape': (4, 3), }")), ErrBroken, "not numbers"},
 		{"PTS cut at a row", "5\n" + plain, ErrBroken, "truncated"},
 		{"rows cut in a row", rows("X,Y,Z\n") + "1,2,", ErrBroken, "truncated"},

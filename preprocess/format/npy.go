@@ -68,12 +68,15 @@ func (d *decoder) readNPY(data []byte) error {
 
 // readMatrix reads the first three columns, or the rows of a matrix of three long ones.
 func (d *decoder) readMatrix(body []byte, number scalar, rows, columns int, byColumn bool) error {
-	const mostColumns = 16
+	const usualColumns, mostColumns = 16, 128 // a Gaussian splat has 62; wider rows are features, not points
 	if !number.numeric() {
 		return broken("the array does not hold real numbers; convert it with astype('float64')")
 	}
-	if rows == 3 && columns > mostColumns {
+	if rows == 3 && columns > usualColumns {
 		rows, columns, byColumn = columns, rows, !byColumn
+	}
+	if columns > mostColumns {
+		return broken("the array has %d columns, too many for a point cloud; save N rows of x, y, z", columns)
 	}
 	t := xyzTable(rows, number)
 	if !byColumn {
