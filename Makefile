@@ -114,3 +114,17 @@ fuzz: ## Fuzz each file reader in turn, for FUZZTIME
 	set -e; for target in $$(go test ./preprocess/format -list '^Fuzz' | grep '^Fuzz'); do \
 		go test ./preprocess/format -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME); \
 	done
+
+.PHONY: playground check-playground
+.cache/playground: $(wildcard api/playground/tools/*)
+	mkdir -p $@
+	cp $^ $@/
+	npm install --prefix $@ --no-audit --no-fund --ignore-scripts
+	touch $@
+
+playground: .cache/playground ## Bundle the playground's copy of three.js again; needs Node.js
+	$</node_modules/.bin/esbuild $</three.js --bundle --minify --format=esm --outfile=api/playground/assets/third_party/three.js
+	cp $</node_modules/three/LICENSE api/playground/assets/third_party/three.LICENSE
+
+check-playground: .cache/playground build ## Use the playground in Chromium; screenshots go to .cache/screenshots
+	node $</check.js .cache/screenshots bin/pointmsd $(ARGS)
