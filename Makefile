@@ -45,6 +45,7 @@ generate: ## Write the generated files again
 cross: ## Check that everything builds without cgo, for amd64 and arm64
 	CGO_ENABLED=0 GOARCH=amd64 go build ./...
 	CGO_ENABLED=0 GOARCH=arm64 go build ./...
+	CGO_ENABLED=0 GOARCH=arm64 go vet ./...
 
 package: $(LIBRARY)
 	$(GO_BUILD) -o $(PACKAGE)/pointmsd ./cmd/pointmsd
@@ -64,7 +65,7 @@ check-install: dist ## Serve from the archive and from `go install`, outside the
 check-image: ARCH ?= $(notdir $(PLATFORM))
 check-image: export BUILDAH_ISOLATION = chroot
 check-image: export BUILDAH = buildah --storage-driver vfs --root $(CURDIR)/.cache/image/storage --runroot $(CURDIR)/.cache/image/run
-check-image: ## Build the Dockerfile with buildah, as root, then run the image and call it; ARCH=arm64 for the other CPU
+check-image: ## Build the Dockerfile with buildah, as root, then run the image and call it; ARCH=arm64 under qemu
 	VERSION=$(VERSION) scripts/build-image $(ARCH)
 	unshare --net --mount scripts/check-image $(ARCH)
 
