@@ -221,7 +221,7 @@ func TestNumbersEqualStrconv(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		for _, word := range rapid.SliceOfN(rapid.StringMatching(`[-+]?[0-9]{1,12}(\.[0-9]{0,14})?([eE][-+]?[0-9]{1,2})?`), 50, 50).Draw(t, "words") {
 			want, err := strconv.ParseFloat(word, 64)
-			if got, ok := parseNumber([]byte(word)); err != nil || !ok || math.Float64bits(got) != math.Float64bits(want) {
+			if got, n := leadingNumber([]byte(word + " 1234567")); err != nil || n != len(word) || math.Float64bits(got) != math.Float64bits(want) {
 				t.Fatalf("%s: got %v, want %v", word, got, want)
 			}
 		}

@@ -2,7 +2,6 @@ package format
 
 import (
 	"bytes"
-	"cmp"
 	"strings"
 )
 
@@ -34,34 +33,29 @@ func (d *decoder) readTextSTL(text []byte) error {
 	corners, inFacet, closed := 0, false, false
 	for s.skipSpace() {
 		var err error
-		word := s.word()
-		ends := hasPrefixFold(word, "end")
-		if ends {
-			if word = word[len("end"):]; len(word) == 0 {
-				word = s.word()
-			}
-		}
-		switch {
-		case equalFold(word, "vertex") && inFacet:
+		switch keyword := readSTLKeyword(s); {
+		case keyword == stlOther:
+		case keyword == stlVertex && inFacet:
 			corners++
 			err = d.readSTLVertex(s)
-		case equalFold(word, "facet") && !inFacet && !ends:
+		case keyword == stlFacet && !inFacet:
 			corners, inFacet, closed = 0, true, false
-		case equalFold(word, "facet") && inFacet && ends:
+		case keyword == stlEndFacet && inFacet:
 			if corners < 3 {
 				return s.broken("a facet has %d vertices", corners)
 			}
 			inFacet, closed = false, true
 			err = d.endFace()
-		case hasPrefixFold(word, "solid") && !inFacet:
-			closed = ends
+		case (keyword == stlSolid || keyword == stlEndSolid) && !inFacet:
+			closed = keyword == stlEndSolid
 			skipSTLName(s)
-		case equalFold(word, "facet"), equalFold(word, "vertex"), hasPrefixFold(word, "solid"):
-			return s.broken("the keyword %s is out of place", quote(word))
-		case !inFacet && !ends && s.pos == len(text) && hasPrefixFold([]byte("facet"), lowered(word)):
-			closed = false
+		default:
+			return s.broken("a keyword is out of place; each triangle is facet, three vertex lines and endfacet")
 		}
-		if err = cmp.Or(err, d.step()); err != nil {
+		if err == nil {
+			err = d.step()
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -69,6 +63,52 @@ func (d *decoder) readTextSTL(text []byte) error {
 		return truncated("it ends in the middle of triangle %d", len(d.shape.FaceEnds)+1)
 	}
 	return nil
+}
+
+type stlKeyword int
+
+const (
+	stlOther stlKeyword = iota
+	stlSolid
+	stlFacet
+	stlVertex
+	stlEndFacet
+	stlEndSolid
+)
+
+// readSTLKeyword reads the word at the scanner, in any case, and the one after a lone "end".
+func readSTLKeyword(s *scanner) stlKeyword {
+	if rest := s.rest(); len(rest) > 6 && string(rest[:7]) == "vertex " { // by far the most usual
+		s.pos += 7
+		return stlVertex
+	}
+	switch word := s.word(); word[0] | 0x20 {
+	case 'v':
+		if equalFold(word, "vertex") {
+			return stlVertex
+		}
+	case 'f':
+		if equalFold(word, "facet") || s.pos == len(s.data) { // or one that was cut short
+			return stlFacet
+		}
+	case 's':
+		if hasPrefixFold(word, "solid") {
+			return stlSolid
+		}
+	case 'e':
+		if equalFold(word, "end") {
+			word = s.word()
+		} else if hasPrefixFold(word, "end") {
+			word = word[len("end"):]
+		}
+		if equalFold(word, "facet") {
+			return stlEndFacet
+		}
+		if hasPrefixFold(word, "solid") {
+			return stlEndSolid
+		}
+	}
+	return stlOther
 }
 
 func (d *decoder) readSTLVertex(s *scanner) error {
