@@ -91,7 +91,7 @@ async function analyse(request) {
   showParts(segment, shape, ply);
   showTimings({ classify, segment });
   $("download").download = `${request.file.name}.labelled.ply`;
-  $("curl").textContent = `${curl(endpoint("classify", shared), request)}\n${curl(segmentURL({ output: "ply" }), request)} \\\n  -o labelled.ply`;
+  $("curl").textContent = [curl(endpoint("classify", shared), request), curl(segmentURL({ output: "ply" }), request, "labelled.ply")].join("\n");
   $("results").hidden = false;
   $("status").textContent = shape ? "" : "The 3D view needs a model that segments.";
   if (shape) draw(shape, !borrowed);

@@ -33,7 +33,7 @@ export function timings(response) {
 const shellWord = (text) => (/^[\w@./:-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`);
 
 /** Returns the same call as a shell command. It names a variable for the key, never the key. */
-export function curl(url, { key, file }) {
-  const authorization = key ? ' -H "Authorization: Bearer $POINTMSD_API_KEY"' : "";
-  return `curl${authorization} --data-binary ${shellWord(`@${file.name}`)} \\\n  ${shellWord(url.href)}`;
+export function curl(url, { key, file }, output) {
+  const authorization = key ? ' -H "Authorization: Bearer $POINTMSD_API_KEY" \\\n ' : "";
+  return `curl${authorization} --data-binary ${shellWord(`@${file.name}`)}${output ? ` -o ${output}` : ""} \\\n  ${shellWord(url.href)}`;
 }

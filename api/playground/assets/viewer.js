@@ -44,7 +44,7 @@ export class Viewer {
     this.#shape.quaternion.setFromUnitVectors(axis, this.#camera.up);
     this.#scene.add(this.#shape);
     this.#controls.target.set(0, 0, 0);
-    this.#camera.position.set(2.4, 1.6, 2.9);
+    this.#camera.position.set(2.5, 1.7, 3);
     this.#controls.update();
     this.#draw();
   }
