@@ -227,6 +227,7 @@ func refusals() []refusal {
 		{"shifted columns", rows("X Y Z 7\n") + "1 3 7\n", ErrBroken, "same columns"},
 		{"total row", "name,x,y,z\n" + rows("p,X,Y,Z\n") + "Total,1,2,3\n", ErrBroken, "Total"},
 		{"header without z", "x,y,red\n" + rows("X,Y,Z\n"), ErrBroken, "no z"},
+		{"header without coordinates", "tag,a,b,c\n" + rows("77,X,Y,Z\n"), ErrBroken, "name them x, y and z"},
 		{"two columns", rows("X,Y\n"), ErrBroken, "two numbers"},
 		{"JSON pair", `{"points": [[1, 2]]}`, ErrBroken, "lacks"},
 		{"JSON flat list", `{"points": [1, 2, 3]}`, ErrBroken, "[x, y, z]"},

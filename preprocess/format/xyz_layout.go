@@ -48,10 +48,15 @@ func findLayout(text []byte) (*layout, error) {
 	if first == 2 && l.declared >= 0 && len(rows) > 6 && len(rows[2].cells) == 3 && len(rows[6].cells) == 4 {
 		return nil, unsupported("a PTX scan", viaCloudCompare)
 	}
-	rows = rows[first:]
+	above, rows := rows[:first], rows[first:]
 	names := l.findHeader(text[:rows[0].pos])
 	if l.separator == ',' && names == nil && len(rows) > 1 && isPandasHeader(rows[0].cells, rows[1].cells) {
 		names, rows = rows[0].cells, rows[1:]
+	}
+	if names == nil && l.separator != blanks && first > 0 && numbers(rows[0].cells) > 3 {
+		if other := above[first-1].cells; len(other) == len(rows[0].cells) && !slices.ContainsFunc(other[1:], func(cell []byte) bool { return !isWord(cell) }) {
+			return nil, broken("the header starting %s does not say which columns are the coordinates; name them x, y and z", quote(other[0]))
+		}
 	}
 	l.start = rows[0].pos
 	s := &scanner{data: text, pos: l.start}
