@@ -20,6 +20,8 @@ const (
 	requestBytes = 256 << 10
 	// smallFile is the most bytes that are decoded in the time of one network run.
 	smallFile = 2 << 20
+	// growth is the memory for each byte of a file of float32 points: 12 bytes become 12 + 24 + 8 + 4.
+	growth = 4
 	// A file of unknown size is read in blocks that double from the first size to the last.
 	firstBlock, lastBlock = 64 << 10, 4 << 20
 )
@@ -37,7 +39,7 @@ func (e *LimitError) Error() string {
 // Cloud is one admitted file, with the memory that is charged for it and for its answer. It serves one task.
 type Cloud struct {
 	data  []byte
-	lease lease
+	lease *lease
 	large bool
 }
 
@@ -45,7 +47,7 @@ type Cloud struct {
 // bound on what r holds, or -1 if there is none. Close the cloud when done with its answer.
 func (s *Service) Receive(ctx context.Context, r io.Reader, size int64) (*Cloud, error) {
 	defer telemetry.Stage(ctx, "upload")()
-	c := &Cloud{lease: lease{pool: s.memory}}
+	c := &Cloud{lease: s.memory.newLease()}
 	if err := s.read(ctx, c, r, size); err != nil {
 		c.Close()
 		return nil, err
@@ -57,7 +59,8 @@ func (s *Service) Receive(ctx context.Context, r io.Reader, size int64) (*Cloud,
 // Close gives the cloud's memory back.
 func (c *Cloud) Close() {
 	c.data = nil
-	c.lease.shrink(c.lease.held)
+	c.lease.free(c.lease.used)
+	c.lease.trim()
 }
 
 // BodyLimit is the error for a file past Limits.MaxBody.
@@ -69,7 +72,7 @@ func (s *Service) read(ctx context.Context, c *Cloud, r io.Reader, size int64) e
 	if size > s.limits.MaxBody {
 		return s.BodyLimit()
 	}
-	if err := c.lease.grow(ctx, requestBytes+max(size, 0)); err != nil {
+	if err := c.admit(ctx, requestBytes+max(size, 0), size); err != nil {
 		return err
 	}
 	file := bufio.NewReader(r)
@@ -79,7 +82,7 @@ func (s *Service) read(ctx context.Context, c *Cloud, r io.Reader, size int64) e
 	}
 	switch {
 	case string(magic) == "\x1f\x8b\x08":
-		c.lease.shrink(max(size, 0))
+		c.lease.free(max(size, 0))
 		inflated, err := gzip.NewReader(file)
 		if err != nil {
 			return fmt.Errorf("%w: gzip: %w", ErrUpload, err)
@@ -95,6 +98,16 @@ func (s *Service) read(ctx context.Context, c *Cloud, r io.Reader, size int64) e
 	return err
 }
 
+// admit charges n bytes for a file that is then size bytes long. A large file also sets aside what its points
+// will need, or several could fill the pool with their bytes, and none have room to be decoded.
+func (c *Cloud) admit(ctx context.Context, n, size int64) error {
+	var expected int64
+	if size > smallFile {
+		expected = requestBytes + growth*size
+	}
+	return c.lease.growAhead(ctx, n, expected)
+}
+
 // readBlocks reads a file of unknown size. Each block is charged twice, for itself and for its place in the joined file.
 func (s *Service) readBlocks(ctx context.Context, c *Cloud, r io.Reader) error {
 	var blocks [][]byte
@@ -103,7 +116,7 @@ func (s *Service) readBlocks(ctx context.Context, c *Cloud, r io.Reader) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if err := c.lease.grow(ctx, 2*n); err != nil {
+		if err := c.admit(ctx, 2*n, size+n); err != nil {
 			return err
 		}
 		block, err := fill(r, make([]byte, n))
@@ -119,7 +132,7 @@ func (s *Service) readBlocks(ctx context.Context, c *Cloud, r io.Reader) error {
 		}
 	}
 	c.data = slices.Concat(blocks...)
-	c.lease.shrink(charged - int64(cap(c.data)))
+	c.lease.free(charged - int64(cap(c.data)))
 	return nil
 }
 
@@ -150,7 +163,7 @@ func (s *Service) decode(ctx context.Context, c *Cloud) (*format.Shape, format.S
 	}
 	size := int64(len(c.data))
 	c.data = nil
-	c.lease.shrink(size)
+	c.lease.free(size)
 	return shape, shape.Summary(), nil
 }
 

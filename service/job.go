@@ -40,6 +40,7 @@ func run[T any](ctx context.Context, s *Service, task Task, c *Cloud, p Params, 
 		return nil, err
 	}
 	defer lane.leave()
+	defer c.lease.trim()
 	shape, input, err := s.decode(ctx, c)
 	if err != nil {
 		return nil, err

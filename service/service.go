@@ -64,9 +64,13 @@ func (s *Service) Models() Models { return s.models }
 func (s *Service) Limits() Limits { return s.limits }
 
 // Admitted returns the bytes that requests hold now.
-func (s *Service) Admitted() int64 { return s.memory.admitted() }
+func (s *Service) Admitted() int64 {
+	held, _ := s.memory.load()
+	return held
+}
 
 // Waiting counts the requests that wait for memory or for a core.
 func (s *Service) Waiting() int64 {
-	return s.memory.waiting.Load() + s.cores.waiting.Load() + s.largeFiles.waiting.Load()
+	_, waiting := s.memory.load()
+	return waiting + s.cores.waiting.Load() + s.largeFiles.waiting.Load()
 }

@@ -1,12 +1,16 @@
 package service
 
 import (
+	"bytes"
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"os"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -39,7 +43,7 @@ func TestPoolLetsSmallLeasesPastWaitingLargeOnes(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const mib = 1 << 20
 		p := newPool(80*mib, time.Second)
-		first, second, small := lease{pool: p}, lease{pool: p}, lease{pool: p}
+		first, second, small := p.newLease(), p.newLease(), p.newLease()
 		if _, ok := errors.AsType[*LimitError](first.grow(t.Context(), 71*mib)); !ok {
 			t.Error("a large lease may take the small ones' share")
 		}
@@ -52,16 +56,54 @@ func TestPoolLetsSmallLeasesPastWaitingLargeOnes(t *testing.T) {
 		}
 
 		waited := make(chan error)
-		go func() { waited <- second.grow(t.Context(), 20*mib) }()
+		go func() { waited <- second.grow(t.Context(), 54*mib) }()
 		synctest.Wait()
-		if err := small.grow(t.Context(), 16*mib); err != nil || p.waiting.Load() != 1 {
-			t.Errorf("the small lease got %v, with %d waiting", err, p.waiting.Load())
+		if err := small.grow(t.Context(), 16*mib); err != nil {
+			t.Errorf("the small lease got %v", err)
 		}
-		first.shrink(first.held)
-		if err := <-waited; err != nil || p.admitted() != 36*mib {
-			t.Errorf("the waiting lease got %v, with %d admitted", err, p.admitted())
+		first.free(first.used)
+		first.trim()
+		err := <-waited
+		if held, waiting := p.load(); err != nil || held != 70*mib || waiting != 0 {
+			t.Errorf("the waiting lease got %v, with %d held and %d waiting", err, held, waiting)
 		}
 	})
+}
+
+func TestLargeLeasesGrowOldestFirst(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const mib = 1 << 20
+		p := newPool(80*mib, time.Second)
+		first, second, third := p.newLease(), p.newLease(), p.newLease()
+		if err := first.grow(t.Context(), 40*mib); err != nil {
+			t.Fatal(err)
+		}
+		go func() { _ = second.grow(t.Context(), 40*mib) }()
+		time.Sleep(time.Second / 4)
+		begin := time.Now()
+		if err := third.grow(t.Context(), 20*mib); err != nil || time.Since(begin) != 3*time.Second/4 {
+			t.Errorf("got %v after %s, want the memory when the older lease gives up", err, time.Since(begin))
+		}
+	})
+}
+
+// Each file fits alone. Were all admitted for their bytes, none would have room for its points.
+func TestLargeFilesTakeTurns(t *testing.T) {
+	file := bytes.NewBufferString("ply\nformat binary_little_endian 1.0\nelement vertex 500000\nproperty float x\nproperty float y\nproperty float z\nend_header\n")
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 3 * 500_000 {
+		file.Write(binary.LittleEndian.AppendUint32(nil, math.Float32bits(random.Float32())))
+	}
+	s := serviceWith(model.Output{}, Limits{Memory: 32 << 20, MemoryWait: time.Minute})
+	var callers sync.WaitGroup
+	for range 5 {
+		callers.Go(func() {
+			if err := embed(t.Context(), s, file.String()); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	callers.Wait()
 }
 
 // constant is an engine with one answer.
@@ -77,12 +119,15 @@ func serviceWith(out model.Output, limits Limits) *Service {
 	return New(Models{{Name: "m", Spec: model.Spec{Preprocess: preprocess.DefaultSettings()}, Engine: constant(out)}}, limits)
 }
 
-// embed sends a cloud of 200 points, padded to about size bytes.
-func embed(ctx context.Context, s *Service, size int) error {
-	text := strings.Repeat(" ", size)
+// padded is a cloud of 200 points, with spaces after it.
+func padded(spaces int) (text string) {
 	for i := range 200 {
-		text = fmt.Sprintln(i%7, i%11, i%13) + text
+		text += fmt.Sprintln(i%7, i%11, i%13)
 	}
+	return text + strings.Repeat(" ", spaces)
+}
+
+func embed(ctx context.Context, s *Service, text string) error {
 	cloud, err := s.Receive(ctx, strings.NewReader(text), int64(len(text)))
 	if err != nil {
 		return err
@@ -98,14 +143,14 @@ func TestLargeFilesDoNotHoldUpSmallOnes(t *testing.T) {
 		if err := s.largeFiles.enter(t.Context()); err != nil {
 			t.Fatal(err)
 		}
-		if err := embed(t.Context(), s, smallFile); !errors.Is(err, ErrFull) {
+		if err := embed(t.Context(), s, padded(smallFile)); !errors.Is(err, ErrFull) {
 			t.Errorf("a second large file got %v, want ErrFull", err)
 		}
-		if err := embed(t.Context(), s, 0); err != nil {
+		if err := embed(t.Context(), s, padded(0)); err != nil {
 			t.Errorf("a small file got %v", err)
 		}
 		s.largeFiles.leave()
-		if err := embed(t.Context(), s, smallFile); err != nil {
+		if err := embed(t.Context(), s, padded(smallFile)); err != nil {
 			t.Errorf("a lone large file got %v", err)
 		}
 	})
@@ -114,7 +159,7 @@ func TestLargeFilesDoNotHoldUpSmallOnes(t *testing.T) {
 func TestAnswersAreFinite(t *testing.T) {
 	for _, bad := range []float64{math.NaN(), math.Inf(-1)} {
 		s := serviceWith(model.Output{Embedding: []float32{1, float32(bad)}}, Limits{})
-		if err := embed(t.Context(), s, 0); err == nil || !strings.Contains(err.Error(), "not finite") {
+		if err := embed(t.Context(), s, padded(0)); err == nil || !strings.Contains(err.Error(), "not finite") {
 			t.Errorf("%v gave %v", bad, err)
 		}
 	}
