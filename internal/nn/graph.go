@@ -27,6 +27,8 @@ func Training(noise *rand.Rand) Mode { return Mode{Record: true, BatchStatistics
 // the size of its team. One goroutine uses it at a time.
 type Graph struct {
 	Mode Mode
+	// MultiplyAdds counts the work of all matrix products so far, forward and backward.
+	MultiplyAdds int64
 
 	team      *Team
 	precision kernel.Precision
@@ -76,6 +78,9 @@ func Data(v Value) []float32 {
 	}
 	return tensor(v).Data
 }
+
+// Shape returns the axes of a Graph's value.
+func Shape(v Value) []int { return tensor(v).Shape }
 
 func tensor(v Value) *Tensor { return v.(*Tensor) }
 

@@ -13,6 +13,10 @@ func (g *Graph) precisionFor(weight *Param) kernel.Precision {
 	return g.precision
 }
 
+func (g *Graph) count(rows int, weight *Param) {
+	g.MultiplyAdds += int64(rows) * int64(len(weight.Data))
+}
+
 // Linear implements Ops.
 func (g *Graph) Linear(v Value, weight *Param, add Value) Value {
 	x, in, width := tensor(v), weight.Shape[1], weight.Shape[0]
@@ -23,6 +27,7 @@ func (g *Graph) Linear(v Value, weight *Param, add Value) Value {
 		every = x.rows() / addend.rows()
 	}
 	w := weight.matrix(layout{g.precisionFor(weight), true})
+	g.count(x.rows(), weight)
 	g.team.Spans(x.rows(), chunkRows, func(from, to int, scratch *kernel.Scratch) {
 		w.Mul(out.Data[from*width:], x.Data[from*in:to*in], kernel.Addend{Rows: addend.Data, Every: every, Skip: from}, scratch)
 	})
@@ -44,6 +49,7 @@ func (g *Graph) linearBackward(x *Tensor, weight *Param, dy []float32) {
 	sofar := x.grad
 	if x.tracked {
 		w = weight.matrix(layout{precision, false})
+		g.count(x.rows(), weight)
 		if x.grad == nil {
 			x.grad = g.pool.take(len(x.Data))
 		}
@@ -64,6 +70,7 @@ func (g *Graph) linearBackward(x *Tensor, weight *Param, dy []float32) {
 			}
 		})
 		if weight.learns() {
+			g.count(rows, weight)
 			g.team.Each(left.Panels(), func(panel int, scratch *kernel.Scratch) {
 				right.AddOuter(weight.Grad, left, panel, scratch)
 			})

@@ -9,6 +9,7 @@ func (g *Graph) LinearMax(v Value, weight, bias *Param) Value {
 	out, length := g.newTensor(x.pooled(width)...), x.length()
 	winners := g.pool.take(len(out.Data))
 	w := weight.matrix(layout{g.precisionFor(weight), true})
+	g.count(x.rows(), weight)
 	g.team.Spans(out.rows(), ceilDiv(chunkRows, length), func(from, to int, scratch *kernel.Scratch) {
 		y := scratch.Take((to - from) * length * width)
 		w.Mul(y, x.Data[from*length*in:to*length*in], kernel.Addend{}, scratch)
@@ -22,9 +23,11 @@ func (g *Graph) LinearMax(v Value, weight, bias *Param) Value {
 		defer g.pool.free(dy)
 		bias.addGrad(g.sumRuns(dy, out.rows(), width))
 		if x.tracked {
+			g.count(out.rows(), weight)
 			g.linearMaxInput(x, weight, dy, winners)
 		}
 		if weight.learns() {
+			g.count(out.rows(), weight)
 			g.linearMaxWeight(x, weight, dy, winners)
 		}
 	})
