@@ -27,9 +27,7 @@ func (e *eager) Run(ctx context.Context, in Input) (Output, error) {
 	if !ok {
 		g = nn.NewGraph(nn.NewTeam(1), kernel.FP32)
 	}
-	out := e.model.Forward(g, e.model.Batch(g, in))
-	own := func(v nn.Value) []float32 { return slices.Clone(nn.Data(v)) }
-	result := Output{own(out.Embedding), own(out.Classes), own(out.Categories), own(out.Parts), own(out.Scene)}
+	result := e.model.Forward(g, e.model.Batch(g, in)).Split(1)[0]
 	g.Reset()
 	e.graphs.Put(g)
 	return result, nil
@@ -67,4 +65,17 @@ func (m *Model) Batch(g *nn.Graph, clouds ...Input) Inputs {
 		in.Category = g.Input(oneHot, len(clouds), width)
 	}
 	return in
+}
+
+// Split copies a graph's outputs for a batch into one Output for each cloud.
+func (o Outputs) Split(clouds int) []Output {
+	outputs := make([]Output, clouds)
+	for i := range outputs {
+		own := func(v nn.Value) []float32 {
+			n := len(nn.Data(v)) / clouds
+			return slices.Clone(nn.Data(v)[i*n:][:n])
+		}
+		outputs[i] = Output{own(o.Embedding), own(o.Classes), own(o.Categories), own(o.Parts), own(o.Scene)}
+	}
+	return outputs
 }

@@ -51,9 +51,9 @@ func newEncoder(size Size) Encoder {
 	}
 }
 
-// Forward encodes patches [B, L, K, 3] that lie at centers [B, L, 3].
-func (e *Encoder) Forward(ops nn.Ops, patches, centers nn.Value) Trace {
-	return e.Stack.Forward(ops, ops.Add(e.Patches.Forward(ops, patches), e.Position.Forward(ops, centers)))
+// Tokens embeds patches [B, L, K, 3] that lie at centers [B, L, 3], as the stack's input.
+func (e *Encoder) Tokens(ops nn.Ops, patches, centers nn.Value) nn.Value {
+	return ops.Add(e.Patches.Forward(ops, patches), e.Position.Forward(ops, centers))
 }
 
 // Levels averages the normalised outputs of the blocks that end each third of the stack.

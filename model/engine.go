@@ -22,6 +22,21 @@ type Input struct {
 	Category string
 }
 
+// ObjectInput asks for an object's labels and embedding.
+func (s Spec) ObjectInput(object *preprocess.Object) Input {
+	return Input{Tokens: preprocess.Tokenize(object.Points, s.Preprocess.Centers, s.Preprocess.Neighbors)}
+}
+
+// PartsInput asks for an object's parts as well.
+func (s Spec) PartsInput(object *preprocess.Object, category string) Input {
+	return Input{Tokens: preprocess.Tokenize(object.Points, s.Parts.Centers, s.Preprocess.Neighbors), Points: object.Points, Category: category}
+}
+
+// TileInput asks for the classes of a tile's points.
+func (s Spec) TileInput(tile preprocess.Tile) Input {
+	return Input{Tokens: preprocess.Tokenize(tile.Points, s.Scene.Tiling.Centers, s.Preprocess.Neighbors), Points: tile.Points}
+}
+
 // Output holds what the model's heads give, as logits that are already divided by
 // their temperature. The fields of an absent head are nil, as are Parts and Scene with no Points.
 type Output struct {

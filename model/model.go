@@ -73,7 +73,7 @@ type Outputs struct {
 
 // Forward runs the encoder and every head.
 func (m *Model) Forward(ops nn.Ops, in Inputs) Outputs {
-	trace := m.Encoder.Forward(ops, in.Patches, in.Centers)
+	trace := m.Encoder.Stack.Forward(ops, m.Encoder.Tokens(ops, in.Patches, in.Centers))
 	tokens := m.Summary(ops, trace)
 	out := Outputs{Embedding: ops.Unit(ops.Mean(tokens))}
 	var pooled, levels nn.Value

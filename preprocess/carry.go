@@ -15,14 +15,7 @@ const (
 // Carry gives each point record, and each face, the label of the nearest of Points.
 // What is not finite, or is a no-return, gets -1.
 func (o *Object) Carry(ctx context.Context, labels []int32) (records, faces []int32, err error) {
-	tree := newTree(o.Points)
-	nearest := func(x, y, z float64) int32 {
-		// A stray's squared distance must fit a float32.
-		near := func(v float64) float32 { return float32(max(-1e4, min(v, 1e4))) }
-		var found [1]neighbor
-		tree.nearest(Point{near(x), near(y), near(z)}, found[:])
-		return found[0].index
-	}
+	nearest := newTree(o.Points).closest
 	if len(o.source.Points) >= manyRecords {
 		nearest = byCell(nearest)
 	}
@@ -70,4 +63,18 @@ func (r records) label(ctx context.Context, at func(*[3]float64) int32) (points,
 		}
 	}
 	return points, faces, ctx.Err()
+}
+
+// Labels is the reverse of Carry for a cloud: it picks, from one label for each record, those of Points.
+func (o *Object) Labels(ofRecords []int32) []int32 { return pickLabels(ofRecords, o.records) }
+
+func pickLabels(labels []int32, records []int) []int32 {
+	if len(labels) == 0 {
+		return nil
+	}
+	picked := make([]int32, len(records))
+	for i, record := range records {
+		picked[i] = labels[record]
+	}
+	return picked
 }

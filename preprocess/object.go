@@ -13,13 +13,12 @@ import (
 type Object struct {
 	// Points has Settings.Points entries. A short cloud's points repeat.
 	Points []Point
-	// Records gives the point record of each of Points, or -1 for a point on a face.
-	Records []int
 	// Extents are the shape's lengths along its principal axes, in the file's units, without strays.
 	Extents [3]float64
 
-	source records
-	frame  frame
+	source  records
+	frame   frame
+	records []int // that of each of Points, or -1 for a point on a face
 }
 
 // surface is what meshes and clouds have in common.
@@ -48,6 +47,9 @@ func NewWobbledObject(ctx context.Context, shape *format.Shape, up Up, settings 
 		return nil, err
 	}
 	o.Extents = s.extents(&principal)
+	if settings.Pose == Free {
+		up = Up{}
+	}
 	if o.frame, err = s.moments.frame(up, wobble); err != nil {
 		return nil, err
 	}
@@ -59,10 +61,10 @@ func NewWobbledObject(ctx context.Context, shape *format.Shape, up Up, settings 
 		radius = max(radius, t.position.minus(o.frame.origin).length())
 	}
 	o.frame.scale = 1 / radius
-	o.Points, o.Records = make([]Point, settings.Points), make([]int, settings.Points)
+	o.Points, o.records = make([]Point, settings.Points), make([]int, settings.Points)
 	for i := range o.Points {
 		t := s.sample[i%len(s.sample)]
-		o.Points[i], o.Records[i] = o.frame.apply(t.position).point(), t.record
+		o.Points[i], o.records[i] = o.frame.apply(t.position).point(), t.record
 	}
 	return o, ctx.Err()
 }

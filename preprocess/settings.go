@@ -18,7 +18,7 @@ type Settings struct {
 	// Centers counts the patches, and Neighbors the points in each.
 	Centers   int  `json:"centers" validate:"min=3,max=1024,ltefield=Points"`
 	Neighbors int  `json:"neighbors" validate:"min=1,max=128,ltefield=Points"`
-	Pose      Pose `json:"pose" validate:"oneof=canonical stored"`
+	Pose      Pose `json:"pose" validate:"oneof=canonical free stored"`
 }
 
 // Pose says how an object is turned.
@@ -28,6 +28,8 @@ type Pose string
 const (
 	// Canonical follows the principal axes: in the ground plane if up is known, or else in space.
 	Canonical Pose = "canonical"
+	// Free is Canonical with up ignored, for a model that was trained without knowing it.
+	Free Pose = "free"
 	// Stored keeps the file's axes, but for turning a known up to +Z. It also keeps every stray.
 	Stored Pose = "stored"
 )

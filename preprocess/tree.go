@@ -91,6 +91,15 @@ func (t *tree) nearest(p Point, found []neighbor) {
 	t.search(0, t.items, &p, found)
 }
 
+// closest returns the index of the nearest point.
+func (t *tree) closest(x, y, z float64) int32 {
+	// Even a stray's squared distance must fit a float32.
+	near := func(v float64) float32 { return float32(max(-1e9, min(v, 1e9))) }
+	var found [1]neighbor
+	t.nearest(Point{near(x), near(y), near(z)}, found[:])
+	return found[0].index
+}
+
 func (t *tree) search(node int, items []item, p *Point, found []neighbor) {
 	last := len(found) - 1
 	for len(items) > leafSize {
