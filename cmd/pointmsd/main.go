@@ -18,6 +18,9 @@ type cli struct {
 	Embed    embedCmd    `cmd:"" help:"Embed files or folders, one JSON line a file."`
 	Segment  segmentCmd  `cmd:"" help:"Label the parts of files or folders, one JSON line a file."`
 	Inspect  inspectCmd  `cmd:"" help:"Describe a file as it is read: its format, counts and bounds."`
+	Pretrain pretrainCmd `cmd:"" help:"Train an encoder without labels."`
+	Train    trainCmd    `cmd:"" help:"Train a model for classes, parts or scenes."`
+	Eval     evalCmd     `cmd:"" help:"Measure a model on labelled data."`
 	Export   exportCmd   `cmd:"" help:"Write a model as ONNX."`
 
 	Version versionFlag `help:"Print the version and exit."`

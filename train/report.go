@@ -1,0 +1,3 @@
+package train
+
+func (t *trainer) report(string, []*Result) error { return nil }
