@@ -17,7 +17,7 @@ type evaluator struct {
 	graph *nn.Graph
 }
 
-// outcome is what the model made of one object of a known class.
+// outcome is what the model made of one object, whose class is -1 if it has none.
 type outcome struct {
 	model.Output
 	class int

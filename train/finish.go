@@ -50,7 +50,7 @@ func (t *trainer) finish(ctx context.Context, options Options) ([]*Result, error
 	if err := t.model.Save(filepath.Join(options.Out, ModelFile)); err != nil {
 		return nil, err
 	}
-	return results, t.report(filepath.Join(options.Out, ReportFile), results)
+	return results, t.describe(options.Out, results)
 }
 
 // poses is the job's data with its up stated and, if the model tells the difference, without.

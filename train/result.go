@@ -59,9 +59,6 @@ func newResult(s source, split dataset.Split, spec model.Spec) *Result {
 }
 
 func (r *Result) addObject(o outcome) {
-	if o.class < 0 {
-		return
-	}
 	r.objects = append(r.objects, o)
 	if r.Task == Classify {
 		predicted, truth := model.Best(o.Classes), r.accepted[o.class][0]
@@ -117,7 +114,7 @@ func (r *Result) conclude() {
 			r.ClassMIoU = new(r.Confusion.MeanIoU())
 		}
 	}
-	if len(r.objects) > 1 && len(r.dataClasses) > 1 {
+	if len(r.objects) > 1 && len(r.dataClasses) > 1 && !slices.ContainsFunc(r.objects, func(o outcome) bool { return o.class < 0 }) {
 		r.IntraClassVariance = new(metrics.IntraClassVariance(embeddingsOf(r.objects)))
 		r.measureNeighbors(r.objects, r.Split)
 	}
@@ -128,17 +125,11 @@ func (r *Result) Title() string {
 	return fmt.Sprintf("%s, %d samples of %s, up %s", r.Task, r.Samples, r.Split, cmp.Or(r.Up.String(), "unknown"))
 }
 
-// Figure is one named measurement.
-type Figure struct {
-	Name  string
-	Value float64
-}
-
 // Figures lists the measurements that apply, the task's main one first.
-func (r *Result) Figures() (figures []Figure) {
+func (r *Result) Figures() (figures []metrics.Figure) {
 	add := func(name string, value *float64) {
 		if value != nil {
-			figures = append(figures, Figure{name, *value})
+			figures = append(figures, metrics.Figure{Name: name, Value: *value})
 		}
 	}
 	add("instance_miou", r.InstanceMIoU)

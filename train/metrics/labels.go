@@ -8,6 +8,12 @@ import (
 	"gonum.org/v1/gonum/stat"
 )
 
+// Figure is one named measurement.
+type Figure struct {
+	Name  string
+	Value float64
+}
+
 // Confusion counts, for each true class, the predictions of each class.
 type Confusion [][]int64
 

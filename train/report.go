@@ -1,3 +1,0 @@
-package train
-
-func (t *trainer) report(string, []*Result) error { return nil }
