@@ -14,6 +14,7 @@ import (
 	"github.com/go-playground/validator/v10"
 
 	"github.com/pointmsd/pointmsd"
+	"github.com/pointmsd/pointmsd/api/playground"
 	"github.com/pointmsd/pointmsd/internal/telemetry"
 	"github.com/pointmsd/pointmsd/service"
 )
@@ -65,6 +66,9 @@ func (s *Server) routes() http.Handler {
 		w.Header().Set("Content-Type", "application/yaml")
 		_, _ = io.WriteString(w, pointmsd.OpenAPI)
 	})
+	for _, path := range []string{"/", "/assets/*", "/samples/*"} {
+		r.Get(path, playground.Handler().ServeHTTP)
+	}
 	r.NotFound(s.observe("other", func(*response, *http.Request) error {
 		return refusal(http.StatusNotFound, "not_found", "there is no such path; /openapi.yaml lists them")
 	}))
