@@ -15,6 +15,7 @@ import (
 
 	"codeberg.org/sbinet/npyio"
 
+	"github.com/pointmsd/pointmsd/internal/kernel"
 	"github.com/pointmsd/pointmsd/model"
 	"github.com/pointmsd/pointmsd/preprocess"
 	"github.com/pointmsd/pointmsd/preprocess/format"
@@ -62,7 +63,7 @@ func newTrial(paths ...string) *trial {
 		Classify:   &model.ClassifySpec{Classes: []string{"a", "b"}, Temperature: 1},
 		Parts:      &model.PartsSpec{Centers: 32, Temperature: 1, Categories: []model.Category{{Name: "chair", Parts: []string{"back", "seat"}}}},
 	}, 1)
-	models := service.Models{{Name: "tiny", Spec: m.Spec, Engine: model.NewEngine(m)}}
+	models := service.Models{{Name: "tiny", Spec: m.Spec, Engine: model.NewEngine(m, kernel.FP32)}}
 	r := &trial{}
 	r.Batch = Batch{Service: service.New(models, service.Limits{Threads: 3}), Paths: paths, Results: &r.results, Log: &r.log}
 	return r

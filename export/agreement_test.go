@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/pointmsd/pointmsd/export"
+	"github.com/pointmsd/pointmsd/internal/kernel"
 	"github.com/pointmsd/pointmsd/internal/ort"
 	"github.com/pointmsd/pointmsd/model"
 	"github.com/pointmsd/pointmsd/preprocess"
@@ -77,7 +78,7 @@ func TestBothFormsAgreeWithTheGoEngine(t *testing.T) {
 	}
 	for name, spec := range specs {
 		m := disturbed(spec)
-		reference := model.NewEngine(m)
+		reference := model.NewEngine(m, kernel.FP32)
 		for form, options := range forms() {
 			t.Run(name+"/"+form, func(t *testing.T) {
 				engine := open(t, m, options)
@@ -85,6 +86,24 @@ func TestBothFormsAgreeWithTheGoEngine(t *testing.T) {
 					t.Run(name, func(t *testing.T) { compare(t, answer(t, engine, in), answer(t, reference, in)) })
 				}
 			})
+		}
+	}
+}
+
+// A last digit that differs between the engines can tip a rounding, so narrow numbers agree less closely than float32.
+func TestOurProductsServeBothEngines(t *testing.T) {
+	m, points := disturbed(everyHead(model.Size{Width: 96, Depth: 2, State: 4})), cloud(1, 200)
+	in := model.Input{Tokens: preprocess.Tokenize(points, 37, 5), Points: points, Category: "lamp"}
+	exact := answer(t, model.NewEngine(m, kernel.FP32), in)
+	compare(t, answer(t, open(t, m, export.Options{Products: kernel.FP32}), in), exact)
+	for _, p := range []kernel.Precision{kernel.BF16, kernel.INT8} {
+		for _, engine := range []model.Engine{model.NewEngine(m, p), open(t, m, export.Options{Products: p})} {
+			for name, miss := range answer(t, engine, in) {
+				kernel.Axpy(miss, exact[name], -1)
+				if share := math.Sqrt(float64(kernel.Dot(miss, miss) / kernel.Dot(exact[name], exact[name]))); !(share > 1e-5 && share < 0.05) {
+					t.Errorf("%T in %s: %s is off by %.2g of its length", engine, p, name, share)
+				}
+			}
 		}
 	}
 }
@@ -106,7 +125,10 @@ func BenchmarkEngines(b *testing.B) {
 			})
 		}
 	}
-	b.Run("go", func(b *testing.B) { run(b, model.NewEngine(m)) })
+	for _, p := range kernel.Native() {
+		b.Run("go/"+string(p), func(b *testing.B) { run(b, model.NewEngine(m, p)) })
+		b.Run("onnxruntime/"+string(p), func(b *testing.B) { run(b, open(b, m, export.Options{Products: p})) })
+	}
 	for form, options := range forms() {
 		b.Run(form, func(b *testing.B) { run(b, open(b, m, options)) })
 	}

@@ -1,5 +1,5 @@
 // Package export writes a model as ONNX, and reads back what such a file says about itself.
-// It imports model and internal/nn, and needs no ONNX library.
+// It imports model, internal/nn and internal/kernel, and needs no ONNX library.
 package export
 
 import (
@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/pointmsd/pointmsd/internal/kernel"
 	"github.com/pointmsd/pointmsd/internal/nn"
 	"github.com/pointmsd/pointmsd/model"
 )
@@ -23,6 +24,8 @@ type Options struct {
 	// Portable keeps to standard operators, which any ONNX runtime has. Otherwise the graph
 	// uses the faster ones of [Domain], and only pointmsd can run it.
 	Portable bool
+	// Products, unless empty, also gives the matrix products to [Domain], in that precision.
+	Products kernel.Precision
 }
 
 // ONNX returns a file with one graph for all of m's heads, as [Signature] describes it, and m's spec and version.
@@ -50,7 +53,7 @@ func opset(domain string, version int) message {
 
 // trace runs a folded model's forward pass, and returns the encoded graph in pieces.
 func trace(m *model.Model, options Options) []message {
-	g := &graph{portable: options.Portable, written: map[string]bool{}}
+	g := &graph{Options: options, written: map[string]bool{}}
 	inputs, outputs := Signature(m.Spec)
 
 	var ports message

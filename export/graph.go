@@ -8,10 +8,10 @@ import (
 
 // graph collects the parts of an ONNX graph. It implements [nn.Ops].
 type graph struct {
-	portable bool
-	count    int // of names given out
-	nodes    []node
-	shapes   message
+	Options
+	count  int // of names given out
+	nodes  []node
+	shapes message
 	// constants stay apart until the file is joined, so that weights are copied once.
 	constants []message
 	written   map[string]bool
@@ -70,10 +70,10 @@ func (g *graph) nodeWith(n int, op string, inputs []string, attributes ...messag
 // apply adds a standard operator that has no attributes.
 func (g *graph) apply(op string, inputs ...string) string { return g.node(op, inputs) }
 
-// custom adds an operator of [Domain], whose output is shaped like its first input.
-func (g *graph) custom(op string, first Tensor, others ...string) Tensor {
-	out := first.renamed(g.name(op))
-	g.nodes = append(g.nodes, node{op, append([]string{first.Name}, others...), []string{out.Name}, message{}.texts(nodeDomain, Domain)})
+// custom adds an operator of [Domain], with an output of the given shape.
+func (g *graph) custom(op string, axes []string, width int, inputs ...string) Tensor {
+	out := Tensor{g.name(op), axes, width}
+	g.nodes = append(g.nodes, node{op, inputs, []string{out.Name}, message{}.texts(nodeDomain, Domain)})
 	g.shapes = g.shapes.nested(graphValueInfo, valueInfo(out))
 	return out
 }

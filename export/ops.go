@@ -6,7 +6,8 @@ import (
 	"github.com/pointmsd/pointmsd/internal/nn"
 )
 
-// The methods of [nn.Ops], where they are defined. Those that run along the tokens are in sequence.go.
+// The methods of [nn.Ops], where they are defined. Those that run along the tokens are in sequence.go,
+// and the matrix products in products.go.
 
 func tensor(v nn.Value) Tensor { return v.(Tensor) }
 
@@ -17,34 +18,6 @@ func like(x nn.Value, name string) Tensor { return tensor(x).renamed(name) }
 
 func (g *graph) Weight(p *nn.Param) nn.Value {
 	return Tensor{Name: g.param(p), Columns: p.Shape[len(p.Shape)-1]}
-}
-
-func (g *graph) Linear(x nn.Value, weight *nn.Param, add nn.Value) nn.Value {
-	out, in := weight.Shape[0], weight.Shape[1]
-	product := Tensor{g.apply("MatMul", name(x), g.floats(weight.Name, transposed(weight), in, out)), tensor(x).Axes, out}
-	if add == nil {
-		return product
-	}
-	if axes := len(tensor(add).Axes); axes > 0 && axes < len(product.Axes) {
-		add = like(product, g.unsqueeze(name(add), -2))
-	}
-	return g.Add(product, add)
-}
-
-// LinearMax adds the bias after pooling, to fewer rows.
-func (g *graph) LinearMax(x nn.Value, weight, bias *nn.Param) nn.Value {
-	pooled := g.Max(g.Linear(x, weight, nil))
-	if bias == nil {
-		return pooled
-	}
-	return g.Add(pooled, g.Weight(bias))
-}
-
-func (g *graph) Rectify(x nn.Value, norm *nn.BatchNorm) nn.Value {
-	if norm != nil {
-		panic("export: a batch norm was not folded")
-	}
-	return like(x, g.apply("Relu", name(x)))
 }
 
 // GELU is x·sigmoid(2·√(2/π)·(x + 0.044715·x³)), which equals the tanh form.

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/pointmsd/pointmsd/export"
+	"github.com/pointmsd/pointmsd/internal/kernel"
 	"github.com/pointmsd/pointmsd/model"
 	"github.com/pointmsd/pointmsd/preprocess"
 	"github.com/pointmsd/pointmsd/preprocess/format"
@@ -84,7 +85,7 @@ func TestTheManualsExampleAnswersAsWeDo(t *testing.T) {
 		t.Fatal(err)
 	}
 	tokens := preprocess.Tokenize(object.Points, spec.Parts.Centers, spec.Preprocess.Neighbors)
-	want := answer(t, model.NewEngine(m), model.Input{Tokens: tokens, Points: object.Points})
+	want := answer(t, model.NewEngine(m, kernel.FP32), model.Input{Tokens: tokens, Points: object.Points})
 	best, category := model.Best(want[export.Classes]), model.Best(want[export.Categories])
 	counts := make([]int, len(spec.Parts.Categories[category].Parts))
 	for _, part := range spec.Parts.Labels(want[export.Parts], category) {

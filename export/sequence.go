@@ -10,8 +10,8 @@ import (
 // The two ops that run along the tokens. Each has a custom form and a portable one.
 
 func (g *graph) CausalConv(x nn.Value, weight, bias *nn.Param) nn.Value {
-	if !g.portable {
-		return g.custom(CausalConv, tensor(x), g.param(weight), g.param(bias))
+	if !g.Portable {
+		return g.custom(CausalConv, tensor(x).Axes, x.Width(), name(x), g.param(weight), g.param(bias))
 	}
 	// A sum of shifted copies keeps the tokens' layout, which Conv would need transposed.
 	sum, width := g.param(bias), x.Width()
@@ -29,8 +29,8 @@ func (g *graph) CausalConv(x nn.Value, weight, bias *nn.Param) nn.Value {
 }
 
 func (g *graph) SelectiveScan(u, step, b, c, gate nn.Value, logDecay, skip *nn.Param) nn.Value {
-	if !g.portable {
-		return g.custom(SelectiveScan, tensor(u), name(step), name(b), name(c), name(gate), g.param(logDecay), g.param(skip))
+	if !g.Portable {
+		return g.custom(SelectiveScan, tensor(u).Axes, u.Width(), name(u), name(step), name(b), name(c), name(gate), g.param(logDecay), g.param(skip))
 	}
 	rates := transposed(logDecay)
 	for i, v := range rates {

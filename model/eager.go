@@ -12,12 +12,15 @@ import (
 
 // eager is the Engine that runs on package nn's graphs, one for each call in flight.
 type eager struct {
-	model  *Model
-	graphs sync.Pool
+	model     *Model
+	precision kernel.Precision
+	graphs    sync.Pool
 }
 
-// NewEngine returns an engine that runs m in Go, in float32, each call on one core.
-func NewEngine(m *Model) Engine { return &eager{model: m} }
+// NewEngine returns an engine that runs m in Go, each call on one core.
+func NewEngine(m *Model, precision kernel.Precision) Engine {
+	return &eager{model: m.Fold(), precision: precision}
+}
 
 func (e *eager) Run(ctx context.Context, in Input) (Output, error) {
 	if err := ctx.Err(); err != nil {
@@ -25,7 +28,7 @@ func (e *eager) Run(ctx context.Context, in Input) (Output, error) {
 	}
 	g, ok := e.graphs.Get().(*nn.Graph)
 	if !ok {
-		g = nn.NewGraph(nn.NewTeam(1), kernel.FP32)
+		g = nn.NewGraph(nn.NewTeam(1), e.precision)
 	}
 	result := e.model.Forward(g, e.model.Batch(g, in)).Split(1)[0]
 	g.Reset()

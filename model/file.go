@@ -84,7 +84,7 @@ func Decode(data []byte) (*Model, error) {
 // Version is a digest of all that decides the model's answers: its weights, heads and preprocessing.
 func (m *Model) Version() string {
 	spec := m.Spec
-	spec.Terms = ""
+	spec.Terms, spec.Precisions = "", nil
 	digest := sha256.New()
 	digest.Write([]byte(EncodeSpec(spec)))
 	var buffer []byte

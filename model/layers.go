@@ -33,10 +33,14 @@ func newLinear(in, out int) Linear {
 
 // Forward maps […, In] to […, Out].
 func (l *Linear) Forward(ops nn.Ops, x nn.Value) nn.Value {
+	return ops.Linear(x, l.Weight, l.bias(ops))
+}
+
+func (l *Linear) bias(ops nn.Ops) nn.Value {
 	if l.Bias == nil {
-		return ops.Linear(x, l.Weight, nil)
+		return nil
 	}
-	return ops.Linear(x, l.Weight, ops.Weight(l.Bias))
+	return ops.Weight(l.Bias)
 }
 
 // Dense is a linear layer, a batch norm unless Norm is nil, and ReLU.
@@ -55,7 +59,7 @@ func newDense(in, out int) Dense {
 
 // Forward maps […, In] to […, Out].
 func (d *Dense) Forward(ops nn.Ops, x nn.Value) nn.Value {
-	return ops.Rectify(d.Linear.Forward(ops, x), d.Norm)
+	return ops.Dense(x, d.Linear.Weight, d.Linear.bias(ops), d.Norm)
 }
 
 // Joint is a Dense layer over the concatenation of each row with a context that many rows share.
@@ -75,7 +79,7 @@ func (j *Joint) Forward(ops nn.Ops, x, context nn.Value) nn.Value {
 }
 
 func (j *Joint) join(ops nn.Ops, x, projected nn.Value) nn.Value {
-	return ops.Rectify(ops.Linear(x, j.Own, projected), j.Context.Norm)
+	return ops.Dense(x, j.Own, projected, j.Context.Norm)
 }
 
 // LayerNorm normalises each token.

@@ -3,6 +3,7 @@ package model
 import (
 	"slices"
 
+	"github.com/pointmsd/pointmsd/internal/kernel"
 	"github.com/pointmsd/pointmsd/preprocess"
 )
 
@@ -13,8 +14,16 @@ type Spec struct {
 	Classify   *ClassifySpec       `json:"classify,omitempty"`
 	Parts      *PartsSpec          `json:"parts,omitempty"`
 	Scene      *SceneSpec          `json:"scene,omitempty"`
+	// Precisions are those besides float32 in which the model was measured to give the same answers.
+	Precisions []kernel.Precision `json:"precisions,omitempty"`
 	// Terms states the terms of use of the data that the weights were trained on.
 	Terms string `json:"terms,omitempty" validate:"max=4096"`
+}
+
+// Fastest is the fastest precision on this CPU that is known to suit the model.
+func (s Spec) Fastest() kernel.Precision {
+	native := kernel.Native()
+	return native[slices.IndexFunc(native, func(p kernel.Precision) bool { return p == kernel.FP32 || slices.Contains(s.Precisions, p) })]
 }
 
 // Size holds the dimensions of the network. Every hidden layer is a fixed multiple of Width.

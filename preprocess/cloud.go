@@ -12,8 +12,6 @@ const (
 	minDistinct = 64
 	// maxCandidates bounds the points whose density is measured.
 	maxCandidates = 16384
-	// spacingNeighbors is which neighbour's distance measures the spacing around a point.
-	spacingNeighbors = 6
 	// A stray lies farStray times as far out as 98% of the points, or is
 	// loneStray times as far from its neighbours as 90% of them.
 	farStray, loneStray = 4, 4
@@ -27,7 +25,7 @@ func (r records) cloudSurface(ctx context.Context, count int, keepStrays bool) (
 	}
 	areas := areasAround(candidates, &f)
 	sparse := quantile(slices.Clone(areas), 0.9)
-	s, lottery := &surface{moments: moments{origin: f.origin}}, newLottery(count)
+	s, lottery := &surface{moments: moments{origin: f.origin}}, newLottery(count, len(candidates))
 	kept := make([]ticket, 0, len(candidates))
 	for i, t := range candidates {
 		if areas[i] > loneStray*loneStray*sparse && !keepStrays {
@@ -81,7 +79,7 @@ func (r records) candidates(ctx context.Context, keepStrays bool) ([]ticket, fra
 
 // draw picks the points whose hashes are lowest.
 func (r records) draw(ctx context.Context, size int, admit func(*[3]float64) bool, hash func(*[3]float64) uint64) []ticket {
-	lottery := newLottery(size)
+	lottery := newLottery(size, len(r.Points))
 	pass := func() {
 		for i := 0; i < len(r.Points) && !stopped(ctx, i); i++ {
 			p := &r.Points[i]
@@ -132,17 +130,5 @@ func areasAround(candidates []ticket, f *frame) []float64 {
 	for i, t := range candidates {
 		points[i] = f.apply(t.position).point()
 	}
-	tree, areas := newTree(points), make([]float64, len(points))
-	var found [spacingNeighbors + 1]neighbor
-	for _, item := range tree.items {
-		tree.nearest(item.point, found[:])
-		areas[item.index] = float64(found[spacingNeighbors].squared)
-	}
-	return areas
-}
-
-// quantile reorders values.
-func quantile(values []float64, q float64) float64 {
-	slices.Sort(values)
-	return values[int(q*float64(len(values)-1))]
+	return newTree(points).spacings()
 }

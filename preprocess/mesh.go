@@ -43,7 +43,7 @@ func (r records) meshSurface(ctx context.Context, count int) (*surface, error) {
 	if err != nil {
 		return nil, err
 	}
-	lottery := newLottery(count)
+	lottery := newLottery(count, count*3/2)
 	s.sample = lottery.draw(s.moments.weight, func() {
 		r.eachTriangle(ctx, func(a, b, c *[3]float64, area float64) { scatter(lottery, &f, a, b, c, area) })
 	})

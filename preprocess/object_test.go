@@ -25,9 +25,8 @@ func object(t *testing.T, shape *format.Shape, up Up) *Object {
 // shared is the share of a's points that b has too.
 func shared(a, b *Object) float64 {
 	tree, same := newTree(b.Points), 0
-	var found [1]neighbor
 	for _, p := range a.Points {
-		if tree.nearest(p, found[:]); found[0].squared < 1e-8 {
+		if squaredDistance(&p, &b.Points[tree.closest(float64(p[0]), float64(p[1]), float64(p[2]))]) < 1e-8 {
 			same++
 		}
 	}
@@ -132,11 +131,37 @@ func TestUnusableGeometryIsNamed(t *testing.T) {
 	}
 }
 
+// gridPoints lie on a coarse grid, which makes ties and repeats.
+func gridPoints(t *rapid.T, least int) []Point {
+	coordinate := rapid.Map(rapid.IntRange(-8, 8), func(i int) float32 { return float32(i) / 8 })
+	n := rapid.IntRange(least, 200).Draw(t, "n")
+	return rapid.SliceOfN(rapid.Map(rapid.SliceOfN(coordinate, 3, 3), func(p []float32) Point { return Point(p) }), n, n).Draw(t, "points")
+}
+
+func TestTheTreeFindsWhatASearchOfAllPointsDoes(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		points := gridPoints(t, 7)
+		tree := newTree(points)
+		from := func(p Point) (sorted []float32) {
+			for _, q := range points {
+				sorted = append(sorted, squaredDistance(&p, &q))
+			}
+			slices.Sort(sorted)
+			return sorted
+		}
+		for i, spacing := range tree.spacings() {
+			off := Point{points[i][1] + 0.25, points[i][0], -points[i][2]}
+			closest := points[tree.closest(float64(off[0]), float64(off[1]), float64(off[2]))]
+			if float32(spacing) != from(points[i])[6] || squaredDistance(&closest, &off) != from(off)[0] {
+				t.Fatalf("point %d has the spacing %v, and %v is closest to %v", i, spacing, closest, off)
+			}
+		}
+	})
+}
+
 func TestTokensAreFarthestPointsAndTheirNearest(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		// A coarse grid makes ties and repeats.
-		coordinate := rapid.Map(rapid.IntRange(-8, 8), func(i int) float32 { return float32(i) / 8 })
-		points := rapid.SliceOfN(rapid.Map(rapid.SliceOfN(coordinate, 3, 3), func(p []float32) Point { return Point(p) }), 1, 200).Draw(t, "points")
+		points := gridPoints(t, 1)
 		centers, neighbors := rapid.IntRange(1, len(points)).Draw(t, "centers"), rapid.IntRange(1, min(len(points), 40)).Draw(t, "neighbors")
 		tokens := Tokenize(points, centers, neighbors)
 		gap := func(p Point, chosen []Point) float32 {

@@ -114,8 +114,7 @@ func (s *Scene) thin(ctx context.Context, cloud records, maxVoxels int) ([]ticke
 			kept[at] = t
 		}
 	}
-	slices.SortFunc(kept, func(a, b ticket) int { return cmp.Compare(a.rank, b.rank) })
-	return kept, ctx.Err()
+	return byRank(kept), ctx.Err()
 }
 
 func (s *Scene) voxelOf(p vector) (key uint64, ok bool) {

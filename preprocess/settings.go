@@ -1,6 +1,6 @@
 // Package preprocess turns a file's geometry into the network's tokens, and carries labels back.
 // Training and serving call the same code. Nothing in it is random unless training asks: every choice
-// follows from the geometry, never from the order of the file. It imports only preprocess/format.
+// follows from the geometry, never from the order of the file. It imports only preprocess/format and internal/kernel.
 package preprocess
 
 import "errors"

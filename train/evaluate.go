@@ -17,16 +17,17 @@ import (
 
 // Evaluation says what to measure. The tags make it flags.
 type Evaluation struct {
-	Data       string        `required:"" placeholder:"DIR" help:"A data set; see docs/training.md for the layouts."`
-	Task       Task          `enum:",classify,parts,scene,embed" default:"" placeholder:"TASK" help:"classify, parts, scene or embed (default: the head whose labels the data has, or else embed)."`
-	Split      dataset.Split `enum:",test,val,train" default:"" placeholder:"SPLIT" help:"test, val or train (default: test, or all of a folder that has no splits)."`
-	Up         preprocess.Up `placeholder:"AXIS" help:"The data's up axis. Omitted means unknown; for scenes, z."`
-	Units      string        `enum:"m,cm,mm,ft,in" default:"m" help:"The scenes' unit of length."`
-	Validation float64       `default:"0.1" help:"With --split val: the run's --validation."`
-	SplitSeed  uint64        `default:"1" help:"With --split val: the run's --split-seed."`
+	Data       string           `required:"" placeholder:"DIR" help:"A data set; see docs/training.md for the layouts."`
+	Task       Task             `enum:",classify,parts,scene,embed" default:"" placeholder:"TASK" help:"classify, parts, scene or embed (default: the head whose labels the data has, or else embed)."`
+	Split      dataset.Split    `enum:",test,val,train" default:"" placeholder:"SPLIT" help:"test, val or train (default: test, or all of a folder that has no splits)."`
+	Up         preprocess.Up    `placeholder:"AXIS" help:"The data's up axis. Omitted means unknown; for scenes, z."`
+	Units      string           `enum:"m,cm,mm,ft,in" default:"m" help:"The scenes' unit of length."`
+	Precision  kernel.Precision `enum:"fp32,bf16,int8" default:"fp32" help:"fp32, or bf16 or int8 to also compare with fp32."`
+	Validation float64          `default:"0.1" help:"With --split val: the run's --validation."`
+	SplitSeed  uint64           `default:"1" help:"With --split val: the run's --split-seed."`
 }
 
-// Evaluate measures a model in float32, through the preprocessing that serving uses.
+// Evaluate measures a model through the preprocessing that serving uses.
 func Evaluate(ctx context.Context, m *model.Model, e Evaluation, threads int) (*Result, error) {
 	s, err := e.open(ctx, m.Spec)
 	if err != nil {
@@ -44,8 +45,14 @@ func Evaluate(ctx context.Context, m *model.Model, e Evaluation, threads int) (*
 		return nil, fmt.Errorf("%s has no %s samples: choose another --split", e.Data, split)
 	}
 	team := nn.NewTeam(threads)
-	judge := evaluator{m, team, nn.NewGraph(team, kernel.FP32)}
+	judge := evaluator{m.Fold(), team, nn.NewGraph(team, kernel.FP32)}
 	result, err := judge.evaluate(ctx, s, split)
+	if exact := result; err == nil && cmp.Or(e.Precision, kernel.FP32) != kernel.FP32 {
+		judge.graph.Precision = e.Precision
+		if result, err = judge.evaluate(ctx, s, split); err == nil {
+			result.compare(exact)
+		}
+	}
 	if err != nil || s.task != Embed || split == dataset.Train || len(s.set.Samples[dataset.Train]) == 0 {
 		return result, err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/pointmsd/pointmsd/internal/kernel"
 	"github.com/pointmsd/pointmsd/internal/nn"
 	"github.com/pointmsd/pointmsd/preprocess"
+	"github.com/pointmsd/pointmsd/train/dataset"
 )
 
 // finish rounds the weights for storage, calibrates and validates those, and writes the model and the report.
@@ -19,22 +20,38 @@ func (t *trainer) finish(ctx context.Context, options Options) ([]*Result, error
 			p.Changed(new(kernel.Scratch))
 		}
 	}
-	var results []*Result
-	var classes, categories []guess
+	var sources []source
 	for _, j := range t.jobs {
-		for _, s := range j.poses(t.model.Spec.Preprocess.Pose) {
-			result, err := t.validate(ctx, s)
-			if err != nil {
-				return nil, err
+		sources = append(sources, j.poses(t.model.Spec.Preprocess.Pose)...)
+	}
+	judge, results := t.judge(kernel.FP32), make([]*Result, len(sources))
+	var err error
+	for i, s := range sources {
+		if results[i], err = judge.evaluate(ctx, s, dataset.Validation); err != nil {
+			return nil, err
+		}
+	}
+	if t.model.Spec.Precisions, err = t.passingPrecisions(ctx, sources, results); err != nil {
+		return nil, err
+	}
+	t.calibrate(results)
+	if err := t.model.Save(filepath.Join(options.Out, ModelFile)); err != nil {
+		return nil, err
+	}
+	return results, t.describe(options.Out, results)
+}
+
+// calibrate fits the heads' temperatures.
+func (t *trainer) calibrate(results []*Result) {
+	var classes, categories []guess
+	for _, result := range results {
+		result.CalibrationError = nil // measured before the temperature was known
+		for _, o := range result.objects {
+			if result.Task == Classify {
+				classes = append(classes, guess{o.Classes, o.class})
 			}
-			results = append(results, result)
-			for _, o := range result.objects {
-				if j.task == Classify {
-					classes = append(classes, guess{o.Classes, o.class})
-				}
-				if parts := t.model.Spec.Parts; parts != nil {
-					categories = append(categories, guess{o.Categories, t.settings.categoryOf(j.set.Classes[o.class], parts)})
-				}
+			if parts := t.model.Spec.Parts; parts != nil {
+				categories = append(categories, guess{o.Categories, t.settings.categoryOf(result.dataClasses[o.class], parts)})
 			}
 		}
 	}
@@ -44,13 +61,6 @@ func (t *trainer) finish(ctx context.Context, options Options) ([]*Result, error
 	if head := t.model.Spec.Parts; head != nil {
 		head.Temperature = temperature(categories)
 	}
-	for _, result := range results {
-		result.CalibrationError = nil // measured before the temperature was known
-	}
-	if err := t.model.Save(filepath.Join(options.Out, ModelFile)); err != nil {
-		return nil, err
-	}
-	return results, t.describe(options.Out, results)
 }
 
 // poses is the job's data with its up stated and, if the model tells the difference, without.

@@ -29,6 +29,9 @@ type Result struct {
 	NeighborAccuracy   *float64      `json:"nearest_neighbor_accuracy,omitempty"`
 	Neighbors          dataset.Split `json:"neighbors,omitempty"`
 	IntraClassVariance *float64      `json:"intra_class_variance,omitempty"`
+	// In a precision below float32: the share of labels that equal float32's, and the embedding that is least like its own.
+	LabelAgreement *float64 `json:"label_agreement,omitempty"`
+	LeastCosine    *float64 `json:"least_cosine,omitempty"`
 
 	Classes []string `json:"classes,omitempty"`
 	// Confusion has a row for each true class and a column for each predicted one. Folds can be summed.
@@ -37,6 +40,7 @@ type Result struct {
 	dataClasses []string
 	accepted    [][]int // for each of dataClasses, the right ones of Classes
 	objects     []outcome
+	labels      []uint16 // all that were predicted
 	calibration metrics.Calibration
 	overlaps    [][]float64 // each object's mIoU, by category
 }
@@ -58,6 +62,11 @@ func newResult(s source, split dataset.Split, spec model.Spec) *Result {
 	return r
 }
 
+func (r *Result) count(truth, predicted int) {
+	r.Confusion[truth][predicted]++
+	r.labels = append(r.labels, uint16(predicted))
+}
+
 func (r *Result) addObject(o outcome) {
 	r.objects = append(r.objects, o)
 	if r.Task == Classify {
@@ -65,7 +74,7 @@ func (r *Result) addObject(o outcome) {
 		if slices.Contains(r.accepted[o.class], predicted) {
 			truth = predicted
 		}
-		r.Confusion[truth][predicted]++
+		r.count(truth, predicted)
 		r.calibration.Add(float64(model.Softmax(o.Classes)[predicted]), truth == predicted)
 	}
 }
@@ -76,7 +85,7 @@ func (r *Result) addParts(spec *model.PartsSpec, category int, truths, labels []
 	for i, truth := range truths {
 		if truth >= 0 && labels[i] >= 0 {
 			own[truth][labels[i]]++
-			r.Confusion[from+int(truth)][from+int(labels[i])]++
+			r.count(from+int(truth), from+int(labels[i]))
 		}
 	}
 	r.overlaps[category] = append(r.overlaps[category], own.PartIoU())
@@ -85,7 +94,7 @@ func (r *Result) addParts(spec *model.PartsSpec, category int, truths, labels []
 func (r *Result) addScene(truths, labels []int32) {
 	for i, truth := range truths {
 		if truth >= 0 && labels[i] >= 0 {
-			r.Confusion[r.accepted[truth][0]][labels[i]]++
+			r.count(r.accepted[truth][0], int(labels[i]))
 		}
 	}
 }
@@ -139,5 +148,7 @@ func (r *Result) Figures() (figures []metrics.Figure) {
 	add("calibration_error", r.CalibrationError)
 	add("nearest_neighbor_accuracy", r.NeighborAccuracy)
 	add("intra_class_variance", r.IntraClassVariance)
+	add("label_agreement", r.LabelAgreement)
+	add("least_cosine", r.LeastCosine)
 	return figures
 }

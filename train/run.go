@@ -122,7 +122,7 @@ func (t *trainer) closeEpoch(ctx context.Context, number int, log *slog.Logger) 
 	e := t.Epochs[number]
 	for _, j := range t.jobs {
 		line := log.With("epoch", number+1, "of", t.schedule.epochs, "task", j.task, "loss", fmt.Sprintf("%.4f", e.Loss[j.task]), "seconds", int(t.Seconds))
-		result, err := t.validate(ctx, j.source)
+		result, err := evaluator{t.model, t.team, t.graph}.evaluate(ctx, j.source, dataset.Validation)
 		if err != nil {
 			return err
 		}
@@ -132,8 +132,4 @@ func (t *trainer) closeEpoch(ctx context.Context, number int, log *slog.Logger) 
 		line.Info("epoch")
 	}
 	return nil
-}
-
-func (t *trainer) validate(ctx context.Context, s source) (*Result, error) {
-	return evaluator{t.model, t.team, t.graph}.evaluate(ctx, s, dataset.Validation)
 }

@@ -44,7 +44,10 @@ func newTrainer(ctx context.Context, s Settings, threads int) (*trainer, error) 
 	if err := s.validate(); err != nil {
 		return nil, err
 	}
-	precision := map[string]kernel.Precision{"auto": kernel.Fastest(), "fp32": kernel.FP32, "bf16": kernel.BF16}[s.Precision]
+	precision := kernel.FP32
+	if s.Precision == "bf16" || s.Precision == "auto" && slices.Contains(kernel.Native(), kernel.BF16) {
+		precision = kernel.BF16
+	}
 	t := &trainer{settings: s, team: nn.NewTeam(threads), views: map[view]*example{}}
 	t.graph = nn.NewGraph(t.team, precision)
 	if err := t.buildModel(ctx); err != nil {

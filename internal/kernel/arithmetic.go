@@ -65,9 +65,51 @@ func dotGo(a, b []float32) (sum float32) {
 	return sum
 }
 
-// ArgMax raises best to x where x is larger, and there sets where to position.
-func ArgMax(best, where, x []float32, position float32) {
-	active.argMax(best, where[:len(best)], x[:len(best)], position)
+// Max finds each column's largest value in the rows of x.
+func Max(best, x []float32) {
+	for at := copy(best, x); at < len(x); at += len(best) {
+		active.larger(best, best, x[at:][:len(best)])
+	}
+}
+
+func largerGo(dst, a, b []float32) {
+	for i := range dst {
+		dst[i] = max(a[i], b[i])
+	}
+}
+
+// Min sets dst = min(a, b).
+func Min(dst, a, b []float32) { active.smaller(dst, a[:len(dst)], b[:len(dst)]) }
+
+func smallerGo(dst, a, b []float32) {
+	for i := range dst {
+		dst[i] = min(a[i], b[i])
+	}
+}
+
+// Bounds returns the least range that holds x and 0.
+func Bounds(x []float32) (low, high float32) { return active.bounds(x) }
+
+func boundsGo(x []float32) (low, high float32) {
+	for _, v := range x {
+		low, high = min(low, v), max(high, v)
+	}
+	return low, high
+}
+
+func reluGo(dst, x []float32) {
+	for i := range dst {
+		dst[i] = max(x[i], 0)
+	}
+}
+
+// ArgMax finds each column's largest value in the rows of x, and the first row that has it.
+func ArgMax(best, winners, x []float32) {
+	n := copy(best, x)
+	clear(winners[:n])
+	for r := 1; r < len(x)/n; r++ {
+		active.argMax(best, winners, x[r*n:], float32(r))
+	}
 }
 
 func argMaxGo(best, where, x []float32, position float32) {

@@ -16,15 +16,27 @@ func supported() []set {
 	avx2 := setAVX2()
 	avx2.name = "avx2"
 	sets = append(sets, avx2)
+	if x86.HasAVXVNNI {
+		sets = append(sets, withVNNI(avx2, quadTile16AVX2, quadTile32AVX2, quadTile48AVX2))
+	}
 	if x86.HasAVX512F && x86.HasAVX512DQ && x86.HasAVX512VL && x86.HasBMI2 {
 		s := setAVX512()
 		s.name = "avx512"
 		if x86.HasAVX512BF16 {
-			s.name, s.nativeBF16 = "avx512+bf16", true
+			s.name, s.precisions = "avx512+bf16", []Precision{BF16, FP32}
 			s.pairTile16, s.pairTile32, s.pairTile48 = pairTile16AVX512, pairTile32AVX512, pairTile48AVX512
+		}
+		if x86.HasAVX512VNNI {
+			s = withVNNI(s, quadTile16AVX512, quadTile32AVX512, quadTile48AVX512)
 		}
 		sets = append(sets, s)
 	}
 	slices.Reverse(sets)
 	return sets
+}
+
+func withVNNI(s set, tile16, tile32, tile48 tileFunc) set {
+	s.name, s.precisions = s.name+"+vnni", append([]Precision{INT8}, s.precisions...)
+	s.quadTile16, s.quadTile32, s.quadTile48 = tile16, tile32, tile48
+	return s
 }

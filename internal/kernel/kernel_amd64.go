@@ -14,6 +14,12 @@ func mulAVX2(dst []float32, a []float32, b []float32)
 func mulAddAVX2(dst []float32, a []float32, b []float32)
 
 //go:noescape
+func largerAVX2(dst []float32, a []float32, b []float32)
+
+//go:noescape
+func smallerAVX2(dst []float32, a []float32, b []float32)
+
+//go:noescape
 func axpyAVX2(dst []float32, x []float32, a float32)
 
 //go:noescape
@@ -33,6 +39,15 @@ func tapsAVX2(dst []float32, x0 []float32, x1 []float32, x2 []float32, x3 []floa
 
 //go:noescape
 func pairAVX2(dst []float32, low []float32, high []float32)
+
+//go:noescape
+func boundsAVX2(x []float32) (low float32, high float32)
+
+//go:noescape
+func quadAVX2(dst []float32, x0 []float32, x1 []float32, x2 []float32, x3 []float32, scale float32, offset float32)
+
+//go:noescape
+func reluAVX2(dst []float32, x []float32)
 
 //go:noescape
 func siluAVX2(dst []float32, x []float32)
@@ -83,6 +98,12 @@ func recurGradAVX2(grads []float32, delta []float32, input []float32, rates []fl
 func sumLanesAVX2(dst []float32, x []float32, step int)
 
 //go:noescape
+func distancesAVX2(dst []float32, x []float32, y []float32, z []float32, px float32, py float32, pz float32)
+
+//go:noescape
+func nearestAVX2(squared []float32, queries []float32, points []float32, count int)
+
+//go:noescape
 func tile16AVX2(c []float32, cRow int, add []float32, addRow int, a []float32, aRow int, aStep int, b []float32, depth int, ahead int)
 
 //go:noescape
@@ -92,6 +113,15 @@ func tile32AVX2(c []float32, cRow int, add []float32, addRow int, a []float32, a
 func tile48AVX2(c []float32, cRow int, add []float32, addRow int, a []float32, aRow int, aStep int, b []float32, depth int, ahead int)
 
 //go:noescape
+func quadTile16AVX2(c []float32, cRow int, add []float32, addRow int, a []float32, aRow int, aStep int, b []float32, depth int, ahead int)
+
+//go:noescape
+func quadTile32AVX2(c []float32, cRow int, add []float32, addRow int, a []float32, aRow int, aStep int, b []float32, depth int, ahead int)
+
+//go:noescape
+func quadTile48AVX2(c []float32, cRow int, add []float32, addRow int, a []float32, aRow int, aStep int, b []float32, depth int, ahead int)
+
+//go:noescape
 func addAVX512(dst []float32, a []float32, b []float32)
 
 //go:noescape
@@ -99,6 +129,12 @@ func mulAVX512(dst []float32, a []float32, b []float32)
 
 //go:noescape
 func mulAddAVX512(dst []float32, a []float32, b []float32)
+
+//go:noescape
+func largerAVX512(dst []float32, a []float32, b []float32)
+
+//go:noescape
+func smallerAVX512(dst []float32, a []float32, b []float32)
 
 //go:noescape
 func axpyAVX512(dst []float32, x []float32, a float32)
@@ -120,6 +156,15 @@ func tapsAVX512(dst []float32, x0 []float32, x1 []float32, x2 []float32, x3 []fl
 
 //go:noescape
 func pairAVX512(dst []float32, low []float32, high []float32)
+
+//go:noescape
+func boundsAVX512(x []float32) (low float32, high float32)
+
+//go:noescape
+func quadAVX512(dst []float32, x0 []float32, x1 []float32, x2 []float32, x3 []float32, scale float32, offset float32)
+
+//go:noescape
+func reluAVX512(dst []float32, x []float32)
 
 //go:noescape
 func siluAVX512(dst []float32, x []float32)
@@ -170,6 +215,12 @@ func recurGradAVX512(grads []float32, delta []float32, input []float32, rates []
 func sumLanesAVX512(dst []float32, x []float32, step int)
 
 //go:noescape
+func distancesAVX512(dst []float32, x []float32, y []float32, z []float32, px float32, py float32, pz float32)
+
+//go:noescape
+func nearestAVX512(squared []float32, queries []float32, points []float32, count int)
+
+//go:noescape
 func tile16AVX512(c []float32, cRow int, add []float32, addRow int, a []float32, aRow int, aStep int, b []float32, depth int, ahead int)
 
 //go:noescape
@@ -177,6 +228,15 @@ func tile32AVX512(c []float32, cRow int, add []float32, addRow int, a []float32,
 
 //go:noescape
 func tile48AVX512(c []float32, cRow int, add []float32, addRow int, a []float32, aRow int, aStep int, b []float32, depth int, ahead int)
+
+//go:noescape
+func quadTile16AVX512(c []float32, cRow int, add []float32, addRow int, a []float32, aRow int, aStep int, b []float32, depth int, ahead int)
+
+//go:noescape
+func quadTile32AVX512(c []float32, cRow int, add []float32, addRow int, a []float32, aRow int, aStep int, b []float32, depth int, ahead int)
+
+//go:noescape
+func quadTile48AVX512(c []float32, cRow int, add []float32, addRow int, a []float32, aRow int, aStep int, b []float32, depth int, ahead int)
 
 //go:noescape
 func pairTile16AVX512(c []float32, cRow int, add []float32, addRow int, a []float32, aRow int, aStep int, b []float32, depth int, ahead int)

@@ -123,6 +123,76 @@ done:
 	VZEROUPPER
 	RET
 
+// func largerAVX2(dst []float32, a []float32, b []float32)
+// Requires: AVX, AVX2
+TEXT ·largerAVX2(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ b_base+48(FP), BX
+	MOVQ dst_len+8(FP), SI
+	XORQ AX, AX
+	SUBQ $0x08, SI
+	JL   tail
+
+whole:
+	VMOVUPS (DX)(AX*4), Y0
+	VMOVUPS (BX)(AX*4), Y1
+	VMAXPS  Y1, Y0, Y0
+	VMOVUPS Y0, (CX)(AX*4)
+	ADDQ    $0x08, AX
+	SUBQ    $0x08, SI
+	JGE     whole
+
+tail:
+	ADDQ         $0x08, SI
+	JZ           done
+	VMOVQ        SI, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD     laneNumbers<>+0(SB), Y0, Y0
+	VMASKMOVPS   (DX)(AX*4), Y0, Y1
+	VMASKMOVPS   (BX)(AX*4), Y0, Y2
+	VMAXPS       Y2, Y1, Y1
+	VMASKMOVPS   Y1, Y0, (CX)(AX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func smallerAVX2(dst []float32, a []float32, b []float32)
+// Requires: AVX, AVX2
+TEXT ·smallerAVX2(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ b_base+48(FP), BX
+	MOVQ dst_len+8(FP), SI
+	XORQ AX, AX
+	SUBQ $0x08, SI
+	JL   tail
+
+whole:
+	VMOVUPS (DX)(AX*4), Y0
+	VMOVUPS (BX)(AX*4), Y1
+	VMINPS  Y1, Y0, Y0
+	VMOVUPS Y0, (CX)(AX*4)
+	ADDQ    $0x08, AX
+	SUBQ    $0x08, SI
+	JGE     whole
+
+tail:
+	ADDQ         $0x08, SI
+	JZ           done
+	VMOVQ        SI, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD     laneNumbers<>+0(SB), Y0, Y0
+	VMASKMOVPS   (DX)(AX*4), Y0, Y1
+	VMASKMOVPS   (BX)(AX*4), Y0, Y2
+	VMINPS       Y2, Y1, Y1
+	VMASKMOVPS   Y1, Y0, (CX)(AX*4)
+
+done:
+	VZEROUPPER
+	RET
+
 // func axpyAVX2(dst []float32, x []float32, a float32)
 // Requires: AVX, AVX2, FMA3
 TEXT ·axpyAVX2(SB), NOSPLIT, $0-52
@@ -229,7 +299,7 @@ done:
 	VMOVHLPS     X0, X0, X1
 	VADDPS       X1, X0, X0
 	VMOVSHDUP    X0, X1
-	VADDSS       X1, X0, X0
+	VADDPS       X1, X0, X0
 	VZEROUPPER
 	MOVSS        X0, ret+24(FP)
 	RET
@@ -282,7 +352,7 @@ done:
 	VMOVHLPS     X0, X0, X1
 	VADDPS       X1, X0, X0
 	VMOVSHDUP    X0, X1
-	VADDSS       X1, X0, X0
+	VADDPS       X1, X0, X0
 	VZEROUPPER
 	MOVSS        X0, ret+48(FP)
 	RET
@@ -455,6 +525,182 @@ DATA splatffff0000<>+40(SB)/8, $0xffff0000ffff0000
 DATA splatffff0000<>+48(SB)/8, $0xffff0000ffff0000
 DATA splatffff0000<>+56(SB)/8, $0xffff0000ffff0000
 GLOBL splatffff0000<>(SB), RODATA|NOPTR, $64
+
+// func boundsAVX2(x []float32) (low float32, high float32)
+// Requires: AVX, AVX2, SSE
+TEXT ·boundsAVX2(SB), NOSPLIT, $0-32
+	VMOVUPS splat00000000<>+0(SB), Y0
+	VMOVUPS splat00000000<>+0(SB), Y1
+	MOVQ    x_base+0(FP), CX
+	MOVQ    x_len+8(FP), DX
+	XORQ    AX, AX
+	SUBQ    $0x08, DX
+	JL      tail
+
+whole:
+	VMOVUPS (CX)(AX*4), Y2
+	VMINPS  Y2, Y0, Y0
+	VMAXPS  Y2, Y1, Y1
+	ADDQ    $0x08, AX
+	SUBQ    $0x08, DX
+	JGE     whole
+
+tail:
+	ADDQ         $0x08, DX
+	JZ           done
+	VMOVQ        DX, X2
+	VPBROADCASTD X2, Y2
+	VPCMPGTD     laneNumbers<>+0(SB), Y2, Y2
+	VMASKMOVPS   (CX)(AX*4), Y2, Y2
+	VMINPS       Y2, Y0, Y0
+	VMAXPS       Y2, Y1, Y1
+
+done:
+	VMOVUPS      Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X2
+	VMINPS       X0, X2, X0
+	VMOVHLPS     X0, X0, X2
+	VMINPS       X2, X0, X0
+	VMOVSHDUP    X0, X2
+	VMINPS       X2, X0, X0
+	VMOVUPS      Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X2
+	VMAXPS       X1, X2, X1
+	VMOVHLPS     X1, X1, X2
+	VMAXPS       X2, X1, X1
+	VMOVSHDUP    X1, X2
+	VMAXPS       X2, X1, X1
+	VZEROUPPER
+	MOVSS        X0, low+24(FP)
+	MOVSS        X1, high+28(FP)
+	RET
+
+// func quadAVX2(dst []float32, x0 []float32, x1 []float32, x2 []float32, x3 []float32, scale float32, offset float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·quadAVX2(SB), NOSPLIT, $0-128
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         x0_base+24(FP), DX
+	MOVQ         x1_base+48(FP), BX
+	MOVQ         x2_base+72(FP), SI
+	MOVQ         x3_base+96(FP), DI
+	VBROADCASTSS scale+120(FP), Y0
+	VBROADCASTSS offset+124(FP), Y1
+	MOVQ         dst_len+8(FP), R8
+	XORQ         AX, AX
+	SUBQ         $0x08, R8
+	JL           tail
+
+whole:
+	VMOVUPS     (DI)(AX*4), Y2
+	VMOVUPS     Y1, Y3
+	VFMADD231PS Y0, Y2, Y3
+	VCVTPS2DQ   Y3, Y2
+	VPSLLD      $0x08, Y2, Y2
+	VMOVUPS     (SI)(AX*4), Y3
+	VMOVUPS     Y1, Y4
+	VFMADD231PS Y0, Y3, Y4
+	VCVTPS2DQ   Y4, Y3
+	VANDPS      splat000000ff<>+0(SB), Y3, Y3
+	VORPS       Y3, Y2, Y2
+	VPSLLD      $0x08, Y2, Y2
+	VMOVUPS     (BX)(AX*4), Y3
+	VMOVUPS     Y1, Y4
+	VFMADD231PS Y0, Y3, Y4
+	VCVTPS2DQ   Y4, Y3
+	VANDPS      splat000000ff<>+0(SB), Y3, Y3
+	VORPS       Y3, Y2, Y2
+	VPSLLD      $0x08, Y2, Y2
+	VMOVUPS     (DX)(AX*4), Y3
+	VMOVUPS     Y1, Y4
+	VFMADD231PS Y0, Y3, Y4
+	VCVTPS2DQ   Y4, Y3
+	VANDPS      splat000000ff<>+0(SB), Y3, Y3
+	VORPS       Y3, Y2, Y2
+	VMOVUPS     Y2, (CX)(AX*4)
+	ADDQ        $0x08, AX
+	SUBQ        $0x08, R8
+	JGE         whole
+
+tail:
+	ADDQ         $0x08, R8
+	JZ           done
+	VMOVQ        R8, X2
+	VPBROADCASTD X2, Y2
+	VPCMPGTD     laneNumbers<>+0(SB), Y2, Y2
+	VMASKMOVPS   (DI)(AX*4), Y2, Y3
+	VMOVUPS      Y1, Y4
+	VFMADD231PS  Y0, Y3, Y4
+	VCVTPS2DQ    Y4, Y3
+	VPSLLD       $0x08, Y3, Y3
+	VMASKMOVPS   (SI)(AX*4), Y2, Y4
+	VMOVUPS      Y1, Y5
+	VFMADD231PS  Y0, Y4, Y5
+	VCVTPS2DQ    Y5, Y4
+	VANDPS       splat000000ff<>+0(SB), Y4, Y4
+	VORPS        Y4, Y3, Y3
+	VPSLLD       $0x08, Y3, Y3
+	VMASKMOVPS   (BX)(AX*4), Y2, Y4
+	VMOVUPS      Y1, Y5
+	VFMADD231PS  Y0, Y4, Y5
+	VCVTPS2DQ    Y5, Y4
+	VANDPS       splat000000ff<>+0(SB), Y4, Y4
+	VORPS        Y4, Y3, Y3
+	VPSLLD       $0x08, Y3, Y3
+	VMASKMOVPS   (DX)(AX*4), Y2, Y4
+	VMOVUPS      Y1, Y1
+	VFMADD231PS  Y0, Y4, Y1
+	VCVTPS2DQ    Y1, Y0
+	VANDPS       splat000000ff<>+0(SB), Y0, Y0
+	VORPS        Y0, Y3, Y0
+	VMASKMOVPS   Y0, Y2, (CX)(AX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+DATA splat000000ff<>+0(SB)/8, $0x000000ff000000ff
+DATA splat000000ff<>+8(SB)/8, $0x000000ff000000ff
+DATA splat000000ff<>+16(SB)/8, $0x000000ff000000ff
+DATA splat000000ff<>+24(SB)/8, $0x000000ff000000ff
+DATA splat000000ff<>+32(SB)/8, $0x000000ff000000ff
+DATA splat000000ff<>+40(SB)/8, $0x000000ff000000ff
+DATA splat000000ff<>+48(SB)/8, $0x000000ff000000ff
+DATA splat000000ff<>+56(SB)/8, $0x000000ff000000ff
+GLOBL splat000000ff<>(SB), RODATA|NOPTR, $64
+
+// func reluAVX2(dst []float32, x []float32)
+// Requires: AVX, AVX2
+TEXT ·reluAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst_base+0(FP), CX
+	MOVQ x_base+24(FP), DX
+	MOVQ dst_len+8(FP), BX
+	XORQ AX, AX
+	SUBQ $0x08, BX
+	JL   tail
+
+whole:
+	VMOVUPS splat00000000<>+0(SB), Y0
+	VMOVUPS (DX)(AX*4), Y1
+	VMAXPS  Y1, Y0, Y0
+	VMOVUPS Y0, (CX)(AX*4)
+	ADDQ    $0x08, AX
+	SUBQ    $0x08, BX
+	JGE     whole
+
+tail:
+	ADDQ         $0x08, BX
+	JZ           done
+	VMOVQ        BX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD     laneNumbers<>+0(SB), Y0, Y0
+	VMOVUPS      splat00000000<>+0(SB), Y1
+	VMASKMOVPS   (DX)(AX*4), Y0, Y2
+	VMAXPS       Y2, Y1, Y1
+	VMASKMOVPS   Y1, Y0, (CX)(AX*4)
+
+done:
+	VZEROUPPER
+	RET
 
 // func siluAVX2(dst []float32, x []float32)
 // Requires: AVX, AVX2, FMA3
@@ -1907,12 +2153,167 @@ next:
 	VMOVHLPS     X0, X0, X1
 	VADDPS       X1, X0, X0
 	VMOVSHDUP    X0, X1
-	VADDSS       X1, X0, X0
+	VADDPS       X1, X0, X0
 	VMOVSS       X0, (AX)
 	ADDQ         DX, CX
 	ADDQ         $0x04, AX
 	DECQ         BX
 	JNZ          next
+	VZEROUPPER
+	RET
+
+// func distancesAVX2(dst []float32, x []float32, y []float32, z []float32, px float32, py float32, pz float32)
+// Requires: AVX, AVX2
+TEXT ·distancesAVX2(SB), NOSPLIT, $0-108
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         x_base+24(FP), DX
+	MOVQ         y_base+48(FP), BX
+	MOVQ         z_base+72(FP), SI
+	VBROADCASTSS px+96(FP), Y0
+	VBROADCASTSS py+100(FP), Y1
+	VBROADCASTSS pz+104(FP), Y2
+	MOVQ         dst_len+8(FP), DI
+	XORQ         AX, AX
+	SUBQ         $0x08, DI
+	JL           tail
+
+whole:
+	VMOVUPS (DX)(AX*4), Y3
+	VSUBPS  Y0, Y3, Y3
+	VMULPS  Y3, Y3, Y3
+	VMOVUPS (BX)(AX*4), Y4
+	VSUBPS  Y1, Y4, Y4
+	VMULPS  Y4, Y4, Y4
+	VADDPS  Y4, Y3, Y3
+	VMOVUPS (SI)(AX*4), Y4
+	VSUBPS  Y2, Y4, Y4
+	VMULPS  Y4, Y4, Y4
+	VADDPS  Y4, Y3, Y3
+	VMOVUPS Y3, (CX)(AX*4)
+	ADDQ    $0x08, AX
+	SUBQ    $0x08, DI
+	JGE     whole
+
+tail:
+	ADDQ         $0x08, DI
+	JZ           done
+	VMOVQ        DI, X3
+	VPBROADCASTD X3, Y3
+	VPCMPGTD     laneNumbers<>+0(SB), Y3, Y3
+	VMASKMOVPS   (DX)(AX*4), Y3, Y4
+	VSUBPS       Y0, Y4, Y0
+	VMULPS       Y0, Y0, Y0
+	VMASKMOVPS   (BX)(AX*4), Y3, Y4
+	VSUBPS       Y1, Y4, Y1
+	VMULPS       Y1, Y1, Y1
+	VADDPS       Y1, Y0, Y0
+	VMASKMOVPS   (SI)(AX*4), Y3, Y1
+	VSUBPS       Y2, Y1, Y1
+	VMULPS       Y1, Y1, Y1
+	VADDPS       Y1, Y0, Y0
+	VMASKMOVPS   Y0, Y3, (CX)(AX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func nearestAVX2(squared []float32, queries []float32, points []float32, count int)
+// Requires: AVX
+TEXT ·nearestAVX2(SB), NOSPLIT, $0-80
+	MOVQ    squared_base+0(FP), AX
+	MOVQ    queries_base+24(FP), CX
+	MOVQ    points_base+48(FP), DX
+	VMOVUPS (AX), Y0
+	VMOVUPS 64(AX), Y1
+	VMOVUPS 128(AX), Y2
+	VMOVUPS 192(AX), Y3
+	VMOVUPS 256(AX), Y4
+	VMOVUPS 320(AX), Y5
+	VMOVUPS 384(AX), Y6
+	MOVQ    count+72(FP), BX
+
+point0:
+	VBROADCASTSS (DX), Y7
+	VSUBPS       (CX), Y7, Y7
+	VMULPS       Y7, Y7, Y7
+	VBROADCASTSS 4(DX), Y8
+	VSUBPS       64(CX), Y8, Y8
+	VMULPS       Y8, Y8, Y8
+	VADDPS       Y8, Y7, Y7
+	VBROADCASTSS 8(DX), Y8
+	VSUBPS       128(CX), Y8, Y8
+	VMULPS       Y8, Y8, Y8
+	VADDPS       Y8, Y7, Y7
+	VMAXPS       Y7, Y5, Y8
+	VMINPS       Y8, Y6, Y6
+	VMAXPS       Y7, Y4, Y8
+	VMINPS       Y8, Y5, Y5
+	VMAXPS       Y7, Y3, Y8
+	VMINPS       Y8, Y4, Y4
+	VMAXPS       Y7, Y2, Y8
+	VMINPS       Y8, Y3, Y3
+	VMAXPS       Y7, Y1, Y8
+	VMINPS       Y8, Y2, Y2
+	VMAXPS       Y7, Y0, Y8
+	VMINPS       Y8, Y1, Y1
+	VMINPS       Y7, Y0, Y0
+	ADDQ         $+12, DX
+	DECQ         BX
+	JNZ          point0
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 64(AX)
+	VMOVUPS      Y2, 128(AX)
+	VMOVUPS      Y3, 192(AX)
+	VMOVUPS      Y4, 256(AX)
+	VMOVUPS      Y5, 320(AX)
+	VMOVUPS      Y6, 384(AX)
+	MOVQ         squared_base+0(FP), AX
+	MOVQ         queries_base+24(FP), CX
+	MOVQ         points_base+48(FP), DX
+	VMOVUPS      32(AX), Y0
+	VMOVUPS      96(AX), Y1
+	VMOVUPS      160(AX), Y2
+	VMOVUPS      224(AX), Y3
+	VMOVUPS      288(AX), Y4
+	VMOVUPS      352(AX), Y5
+	VMOVUPS      416(AX), Y6
+	MOVQ         count+72(FP), BX
+
+point32:
+	VBROADCASTSS (DX), Y7
+	VSUBPS       32(CX), Y7, Y7
+	VMULPS       Y7, Y7, Y7
+	VBROADCASTSS 4(DX), Y8
+	VSUBPS       96(CX), Y8, Y8
+	VMULPS       Y8, Y8, Y8
+	VADDPS       Y8, Y7, Y7
+	VBROADCASTSS 8(DX), Y8
+	VSUBPS       160(CX), Y8, Y8
+	VMULPS       Y8, Y8, Y8
+	VADDPS       Y8, Y7, Y7
+	VMAXPS       Y7, Y5, Y8
+	VMINPS       Y8, Y6, Y6
+	VMAXPS       Y7, Y4, Y8
+	VMINPS       Y8, Y5, Y5
+	VMAXPS       Y7, Y3, Y8
+	VMINPS       Y8, Y4, Y4
+	VMAXPS       Y7, Y2, Y8
+	VMINPS       Y8, Y3, Y3
+	VMAXPS       Y7, Y1, Y8
+	VMINPS       Y8, Y2, Y2
+	VMAXPS       Y7, Y0, Y8
+	VMINPS       Y8, Y1, Y1
+	VMINPS       Y7, Y0, Y0
+	ADDQ         $+12, DX
+	DECQ         BX
+	JNZ          point32
+	VMOVUPS      Y0, 32(AX)
+	VMOVUPS      Y1, 96(AX)
+	VMOVUPS      Y2, 160(AX)
+	VMOVUPS      Y3, 224(AX)
+	VMOVUPS      Y4, 288(AX)
+	VMOVUPS      Y5, 352(AX)
+	VMOVUPS      Y6, 416(AX)
 	VZEROUPPER
 	RET
 
@@ -1963,8 +2364,8 @@ TEXT ·tile16AVX2(SB), NOSPLIT, $0-144
 	MOVQ       depth+128(FP), R8
 
 depth0_0:
-	VMOVUPS      (SI), Y0
 	PREFETCHT1   (DI)
+	VMOVUPS      (SI), Y0
 	VBROADCASTSS (AX), Y3
 	VFMADD231PS  Y3, Y0, Y4
 	VBROADCASTSS (AX)(CX*1), Y3
@@ -2058,8 +2459,8 @@ depth0_0:
 	MOVQ         depth+128(FP), R8
 
 depth4_0:
-	VMOVUPS      (SI), Y0
 	PREFETCHT1   (DI)
+	VMOVUPS      (SI), Y0
 	VBROADCASTSS (AX), Y3
 	VFMADD231PS  Y3, Y0, Y4
 	VBROADCASTSS (AX)(CX*1), Y3
@@ -2149,8 +2550,8 @@ depth4_0:
 	MOVQ         depth+128(FP), R8
 
 depth0_8:
-	VMOVUPS      32(SI), Y0
 	PREFETCHT1   (DI)
+	VMOVUPS      32(SI), Y0
 	VBROADCASTSS (AX), Y3
 	VFMADD231PS  Y3, Y0, Y4
 	VBROADCASTSS (AX)(CX*1), Y3
@@ -2244,8 +2645,8 @@ depth0_8:
 	MOVQ         depth+128(FP), R8
 
 depth4_8:
-	VMOVUPS      32(SI), Y0
 	PREFETCHT1   (DI)
+	VMOVUPS      32(SI), Y0
 	VBROADCASTSS (AX), Y3
 	VFMADD231PS  Y3, Y0, Y4
 	VBROADCASTSS (AX)(CX*1), Y3
@@ -2353,9 +2754,9 @@ TEXT ·tile32AVX2(SB), NOSPLIT, $0-144
 	MOVQ       depth+128(FP), R8
 
 depth0_0:
+	PREFETCHT1   (DI)
 	VMOVUPS      (SI), Y0
 	VMOVUPS      32(SI), Y1
-	PREFETCHT1   (DI)
 	VBROADCASTSS (AX), Y3
 	VFMADD231PS  Y3, Y0, Y4
 	VFMADD231PS  Y3, Y1, Y5
@@ -2473,9 +2874,9 @@ depth0_0:
 	MOVQ         depth+128(FP), R8
 
 depth4_0:
+	PREFETCHT1   (DI)
 	VMOVUPS      (SI), Y0
 	VMOVUPS      32(SI), Y1
-	PREFETCHT1   (DI)
 	VBROADCASTSS (AX), Y3
 	VFMADD231PS  Y3, Y0, Y4
 	VFMADD231PS  Y3, Y1, Y5
@@ -2589,9 +2990,9 @@ depth4_0:
 	MOVQ         depth+128(FP), R8
 
 depth0_16:
+	PREFETCHT1   (DI)
 	VMOVUPS      64(SI), Y0
 	VMOVUPS      96(SI), Y1
-	PREFETCHT1   (DI)
 	VBROADCASTSS (AX), Y3
 	VFMADD231PS  Y3, Y0, Y4
 	VFMADD231PS  Y3, Y1, Y5
@@ -2709,9 +3110,9 @@ depth0_16:
 	MOVQ         depth+128(FP), R8
 
 depth4_16:
+	PREFETCHT1   (DI)
 	VMOVUPS      64(SI), Y0
 	VMOVUPS      96(SI), Y1
-	PREFETCHT1   (DI)
 	VBROADCASTSS (AX), Y3
 	VFMADD231PS  Y3, Y0, Y4
 	VFMADD231PS  Y3, Y1, Y5
@@ -2843,10 +3244,10 @@ TEXT ·tile48AVX2(SB), NOSPLIT, $0-144
 	MOVQ       depth+128(FP), R8
 
 depth0_0:
+	PREFETCHT1   (DI)
 	VMOVUPS      (SI), Y0
 	VMOVUPS      32(SI), Y1
 	VMOVUPS      64(SI), Y2
-	PREFETCHT1   (DI)
 	VBROADCASTSS (AX), Y3
 	VFMADD231PS  Y3, Y0, Y4
 	VFMADD231PS  Y3, Y1, Y5
@@ -2988,10 +3389,10 @@ depth0_0:
 	MOVQ         depth+128(FP), R8
 
 depth4_0:
+	PREFETCHT1   (DI)
 	VMOVUPS      (SI), Y0
 	VMOVUPS      32(SI), Y1
 	VMOVUPS      64(SI), Y2
-	PREFETCHT1   (DI)
 	VBROADCASTSS (AX), Y3
 	VFMADD231PS  Y3, Y0, Y4
 	VFMADD231PS  Y3, Y1, Y5
@@ -3129,10 +3530,10 @@ depth4_0:
 	MOVQ         depth+128(FP), R8
 
 depth0_24:
+	PREFETCHT1   (DI)
 	VMOVUPS      96(SI), Y0
 	VMOVUPS      128(SI), Y1
 	VMOVUPS      160(SI), Y2
-	PREFETCHT1   (DI)
 	VBROADCASTSS (AX), Y3
 	VFMADD231PS  Y3, Y0, Y4
 	VFMADD231PS  Y3, Y1, Y5
@@ -3274,10 +3675,10 @@ depth0_24:
 	MOVQ         depth+128(FP), R8
 
 depth4_24:
+	PREFETCHT1   (DI)
 	VMOVUPS      96(SI), Y0
 	VMOVUPS      128(SI), Y1
 	VMOVUPS      160(SI), Y2
-	PREFETCHT1   (DI)
 	VBROADCASTSS (AX), Y3
 	VFMADD231PS  Y3, Y0, Y4
 	VFMADD231PS  Y3, Y1, Y5
@@ -3299,6 +3700,2112 @@ depth4_24:
 	ADDQ         $0x20, DI
 	DECQ         R8
 	JNZ          depth4_24
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         96(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VADDPS       (AX), Y4, Y4
+	VADDPS       32(AX), Y5, Y5
+	VADDPS       64(AX), Y6, Y6
+	ADDQ         CX, AX
+	VADDPS       (AX), Y7, Y7
+	VADDPS       32(AX), Y8, Y8
+	VADDPS       64(AX), Y9, Y9
+	ADDQ         CX, AX
+	VADDPS       (AX), Y10, Y10
+	VADDPS       32(AX), Y11, Y11
+	VADDPS       64(AX), Y12, Y12
+	ADDQ         CX, AX
+	VADDPS       (AX), Y13, Y13
+	VADDPS       32(AX), Y14, Y14
+	VADDPS       64(AX), Y15, Y15
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         96(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y7, (AX)
+	VMOVUPS      Y8, 32(AX)
+	VMOVUPS      Y9, 64(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y10, (AX)
+	VMOVUPS      Y11, 32(AX)
+	VMOVUPS      Y12, 64(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y13, (AX)
+	VMOVUPS      Y14, 32(AX)
+	VMOVUPS      Y15, 64(AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+// func quadTile16AVX2(c []float32, cRow int, add []float32, addRow int, a []float32, aRow int, aStep int, b []float32, depth int, ahead int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·quadTile16AVX2(SB), NOSPLIT, $0-144
+	MOVQ       add_base+32(FP), AX
+	MOVQ       addRow+56(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX), AX
+	PREFETCHT0 (AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	ADDQ       CX, AX
+	MOVQ       c_base+0(FP), AX
+	MOVQ       cRow+24(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX), AX
+	PREFETCHT0 (AX)
+	VXORPS     Y4, Y4, Y4
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	VXORPS     Y5, Y5, Y5
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	VXORPS     Y6, Y6, Y6
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	VXORPS     Y7, Y7, Y7
+	ADDQ       CX, AX
+	MOVQ       a_base+64(FP), AX
+	MOVQ       aRow+88(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX), AX
+	LEAQ       (CX)(CX*2), DX
+	LEAQ       (CX)(CX*4), BX
+	LEAQ       (DX)(CX*4), BX
+	MOVQ       aStep+96(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       b_base+104(FP), SI
+	MOVQ       ahead+136(FP), DI
+	SHLQ       $0x02, DI
+	ADDQ       SI, DI
+	MOVQ       depth+128(FP), R8
+
+depth0_0:
+	PREFETCHT1   (DI)
+	VMOVUPS      (SI), Y0
+	VBROADCASTSS (AX), Y3
+	LONG         $0x5065e2c4
+	BYTE         $0xe0
+	VBROADCASTSS (AX)(CX*1), Y3
+	LONG         $0x5065e2c4
+	BYTE         $0xe8
+	VBROADCASTSS (AX)(CX*2), Y3
+	LONG         $0x5065e2c4
+	BYTE         $0xf0
+	VBROADCASTSS (AX)(DX*1), Y3
+	LONG         $0x5065e2c4
+	BYTE         $0xf8
+	ADDQ         BX, AX
+	ADDQ         $0x000000c0, SI
+	ADDQ         $0x20, DI
+	DECQ         R8
+	JNZ          depth0_0
+	VMOVUPS      (SI), Y0
+	VBROADCASTSS (AX), Y3
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y3, Y4, Y4
+	VBROADCASTSS (AX)(CX*1), Y3
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y0, Y5, Y5
+	VMULPS       Y3, Y5, Y5
+	VBROADCASTSS (AX)(CX*2), Y3
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y0, Y6, Y6
+	VMULPS       Y3, Y6, Y6
+	VBROADCASTSS (AX)(DX*1), Y3
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y0, Y7, Y7
+	VMULPS       Y3, Y7, Y7
+	ADDQ         BX, AX
+	ADDQ         $0x000000c0, SI
+	VMOVUPS      (SI), Y0
+	VBROADCASTSS (AX), Y3
+	VFMADD231PS  Y3, Y0, Y4
+	VBROADCASTSS (AX)(CX*1), Y3
+	VFMADD231PS  Y3, Y0, Y5
+	VBROADCASTSS (AX)(CX*2), Y3
+	VFMADD231PS  Y3, Y0, Y6
+	VBROADCASTSS (AX)(DX*1), Y3
+	VFMADD231PS  Y3, Y0, Y7
+	ADDQ         BX, AX
+	ADDQ         $0x000000c0, SI
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	VADDPS       (AX), Y4, Y4
+	ADDQ         CX, AX
+	VADDPS       (AX), Y5, Y5
+	ADDQ         CX, AX
+	VADDPS       (AX), Y6, Y6
+	ADDQ         CX, AX
+	VADDPS       (AX), Y7, Y7
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	VMOVUPS      Y4, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y5, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y6, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y7, (AX)
+	ADDQ         CX, AX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y4, Y4, Y4
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y5, Y5, Y5
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y6, Y6, Y6
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y7, Y7, Y7
+	ADDQ         CX, AX
+	MOVQ         a_base+64(FP), AX
+	MOVQ         aRow+88(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	LEAQ         (CX)(CX*2), DX
+	LEAQ         (CX)(CX*4), BX
+	LEAQ         (DX)(CX*4), BX
+	MOVQ         aStep+96(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         b_base+104(FP), SI
+	MOVQ         ahead+136(FP), DI
+	SHLQ         $0x02, DI
+	ADDQ         SI, DI
+	MOVQ         depth+128(FP), R8
+
+depth4_0:
+	PREFETCHT1   (DI)
+	VMOVUPS      (SI), Y0
+	VBROADCASTSS (AX), Y3
+	LONG         $0x5065e2c4
+	BYTE         $0xe0
+	VBROADCASTSS (AX)(CX*1), Y3
+	LONG         $0x5065e2c4
+	BYTE         $0xe8
+	VBROADCASTSS (AX)(CX*2), Y3
+	LONG         $0x5065e2c4
+	BYTE         $0xf0
+	VBROADCASTSS (AX)(DX*1), Y3
+	LONG         $0x5065e2c4
+	BYTE         $0xf8
+	ADDQ         BX, AX
+	ADDQ         $0x000000c0, SI
+	ADDQ         $0x20, DI
+	DECQ         R8
+	JNZ          depth4_0
+	VMOVUPS      (SI), Y0
+	VBROADCASTSS (AX), Y3
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y3, Y4, Y4
+	VBROADCASTSS (AX)(CX*1), Y3
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y0, Y5, Y5
+	VMULPS       Y3, Y5, Y5
+	VBROADCASTSS (AX)(CX*2), Y3
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y0, Y6, Y6
+	VMULPS       Y3, Y6, Y6
+	VBROADCASTSS (AX)(DX*1), Y3
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y0, Y7, Y7
+	VMULPS       Y3, Y7, Y7
+	ADDQ         BX, AX
+	ADDQ         $0x000000c0, SI
+	VMOVUPS      (SI), Y0
+	VBROADCASTSS (AX), Y3
+	VFMADD231PS  Y3, Y0, Y4
+	VBROADCASTSS (AX)(CX*1), Y3
+	VFMADD231PS  Y3, Y0, Y5
+	VBROADCASTSS (AX)(CX*2), Y3
+	VFMADD231PS  Y3, Y0, Y6
+	VBROADCASTSS (AX)(DX*1), Y3
+	VFMADD231PS  Y3, Y0, Y7
+	ADDQ         BX, AX
+	ADDQ         $0x000000c0, SI
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VADDPS       (AX), Y4, Y4
+	ADDQ         CX, AX
+	VADDPS       (AX), Y5, Y5
+	ADDQ         CX, AX
+	VADDPS       (AX), Y6, Y6
+	ADDQ         CX, AX
+	VADDPS       (AX), Y7, Y7
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VMOVUPS      Y4, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y5, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y6, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y7, (AX)
+	ADDQ         CX, AX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         32(AX), AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         32(AX), AX
+	PREFETCHT0   (AX)
+	VXORPS       Y4, Y4, Y4
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y5, Y5, Y5
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y6, Y6, Y6
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y7, Y7, Y7
+	ADDQ         CX, AX
+	MOVQ         a_base+64(FP), AX
+	MOVQ         aRow+88(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	LEAQ         (CX)(CX*2), DX
+	LEAQ         (CX)(CX*4), BX
+	LEAQ         (DX)(CX*4), BX
+	MOVQ         aStep+96(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         b_base+104(FP), SI
+	MOVQ         ahead+136(FP), DI
+	SHLQ         $0x02, DI
+	ADDQ         SI, DI
+	MOVQ         depth+128(FP), R8
+
+depth0_8:
+	PREFETCHT1   (DI)
+	VMOVUPS      32(SI), Y0
+	VBROADCASTSS (AX), Y3
+	LONG         $0x5065e2c4
+	BYTE         $0xe0
+	VBROADCASTSS (AX)(CX*1), Y3
+	LONG         $0x5065e2c4
+	BYTE         $0xe8
+	VBROADCASTSS (AX)(CX*2), Y3
+	LONG         $0x5065e2c4
+	BYTE         $0xf0
+	VBROADCASTSS (AX)(DX*1), Y3
+	LONG         $0x5065e2c4
+	BYTE         $0xf8
+	ADDQ         BX, AX
+	ADDQ         $0x000000c0, SI
+	ADDQ         $0x20, DI
+	DECQ         R8
+	JNZ          depth0_8
+	VMOVUPS      32(SI), Y0
+	VBROADCASTSS (AX), Y3
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y3, Y4, Y4
+	VBROADCASTSS (AX)(CX*1), Y3
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y0, Y5, Y5
+	VMULPS       Y3, Y5, Y5
+	VBROADCASTSS (AX)(CX*2), Y3
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y0, Y6, Y6
+	VMULPS       Y3, Y6, Y6
+	VBROADCASTSS (AX)(DX*1), Y3
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y0, Y7, Y7
+	VMULPS       Y3, Y7, Y7
+	ADDQ         BX, AX
+	ADDQ         $0x000000c0, SI
+	VMOVUPS      32(SI), Y0
+	VBROADCASTSS (AX), Y3
+	VFMADD231PS  Y3, Y0, Y4
+	VBROADCASTSS (AX)(CX*1), Y3
+	VFMADD231PS  Y3, Y0, Y5
+	VBROADCASTSS (AX)(CX*2), Y3
+	VFMADD231PS  Y3, Y0, Y6
+	VBROADCASTSS (AX)(DX*1), Y3
+	VFMADD231PS  Y3, Y0, Y7
+	ADDQ         BX, AX
+	ADDQ         $0x000000c0, SI
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         32(AX), AX
+	VADDPS       (AX), Y4, Y4
+	ADDQ         CX, AX
+	VADDPS       (AX), Y5, Y5
+	ADDQ         CX, AX
+	VADDPS       (AX), Y6, Y6
+	ADDQ         CX, AX
+	VADDPS       (AX), Y7, Y7
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         32(AX), AX
+	VMOVUPS      Y4, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y5, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y6, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y7, (AX)
+	ADDQ         CX, AX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         32(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         32(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y4, Y4, Y4
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y5, Y5, Y5
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y6, Y6, Y6
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y7, Y7, Y7
+	ADDQ         CX, AX
+	MOVQ         a_base+64(FP), AX
+	MOVQ         aRow+88(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	LEAQ         (CX)(CX*2), DX
+	LEAQ         (CX)(CX*4), BX
+	LEAQ         (DX)(CX*4), BX
+	MOVQ         aStep+96(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         b_base+104(FP), SI
+	MOVQ         ahead+136(FP), DI
+	SHLQ         $0x02, DI
+	ADDQ         SI, DI
+	MOVQ         depth+128(FP), R8
+
+depth4_8:
+	PREFETCHT1   (DI)
+	VMOVUPS      32(SI), Y0
+	VBROADCASTSS (AX), Y3
+	LONG         $0x5065e2c4
+	BYTE         $0xe0
+	VBROADCASTSS (AX)(CX*1), Y3
+	LONG         $0x5065e2c4
+	BYTE         $0xe8
+	VBROADCASTSS (AX)(CX*2), Y3
+	LONG         $0x5065e2c4
+	BYTE         $0xf0
+	VBROADCASTSS (AX)(DX*1), Y3
+	LONG         $0x5065e2c4
+	BYTE         $0xf8
+	ADDQ         BX, AX
+	ADDQ         $0x000000c0, SI
+	ADDQ         $0x20, DI
+	DECQ         R8
+	JNZ          depth4_8
+	VMOVUPS      32(SI), Y0
+	VBROADCASTSS (AX), Y3
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y3, Y4, Y4
+	VBROADCASTSS (AX)(CX*1), Y3
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y0, Y5, Y5
+	VMULPS       Y3, Y5, Y5
+	VBROADCASTSS (AX)(CX*2), Y3
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y0, Y6, Y6
+	VMULPS       Y3, Y6, Y6
+	VBROADCASTSS (AX)(DX*1), Y3
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y0, Y7, Y7
+	VMULPS       Y3, Y7, Y7
+	ADDQ         BX, AX
+	ADDQ         $0x000000c0, SI
+	VMOVUPS      32(SI), Y0
+	VBROADCASTSS (AX), Y3
+	VFMADD231PS  Y3, Y0, Y4
+	VBROADCASTSS (AX)(CX*1), Y3
+	VFMADD231PS  Y3, Y0, Y5
+	VBROADCASTSS (AX)(CX*2), Y3
+	VFMADD231PS  Y3, Y0, Y6
+	VBROADCASTSS (AX)(DX*1), Y3
+	VFMADD231PS  Y3, Y0, Y7
+	ADDQ         BX, AX
+	ADDQ         $0x000000c0, SI
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         32(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VADDPS       (AX), Y4, Y4
+	ADDQ         CX, AX
+	VADDPS       (AX), Y5, Y5
+	ADDQ         CX, AX
+	VADDPS       (AX), Y6, Y6
+	ADDQ         CX, AX
+	VADDPS       (AX), Y7, Y7
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         32(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VMOVUPS      Y4, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y5, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y6, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y7, (AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+// func quadTile32AVX2(c []float32, cRow int, add []float32, addRow int, a []float32, aRow int, aStep int, b []float32, depth int, ahead int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·quadTile32AVX2(SB), NOSPLIT, $0-144
+	MOVQ       add_base+32(FP), AX
+	MOVQ       addRow+56(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX), AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 32(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 32(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 32(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 32(AX)
+	ADDQ       CX, AX
+	MOVQ       c_base+0(FP), AX
+	MOVQ       cRow+24(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX), AX
+	PREFETCHT0 (AX)
+	VXORPS     Y4, Y4, Y4
+	PREFETCHT0 32(AX)
+	VXORPS     Y5, Y5, Y5
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	VXORPS     Y6, Y6, Y6
+	PREFETCHT0 32(AX)
+	VXORPS     Y7, Y7, Y7
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	VXORPS     Y8, Y8, Y8
+	PREFETCHT0 32(AX)
+	VXORPS     Y9, Y9, Y9
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	VXORPS     Y10, Y10, Y10
+	PREFETCHT0 32(AX)
+	VXORPS     Y11, Y11, Y11
+	ADDQ       CX, AX
+	MOVQ       a_base+64(FP), AX
+	MOVQ       aRow+88(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX), AX
+	LEAQ       (CX)(CX*2), DX
+	LEAQ       (CX)(CX*4), BX
+	LEAQ       (DX)(CX*4), BX
+	MOVQ       aStep+96(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       b_base+104(FP), SI
+	MOVQ       ahead+136(FP), DI
+	SHLQ       $0x02, DI
+	ADDQ       SI, DI
+	MOVQ       depth+128(FP), R8
+
+depth0_0:
+	PREFETCHT1   (DI)
+	VMOVUPS      (SI), Y0
+	VMOVUPS      32(SI), Y1
+	VBROADCASTSS (AX), Y3
+	LONG         $0x5065e2c4
+	BYTE         $0xe0
+	LONG         $0x5065e2c4
+	BYTE         $0xe9
+	VBROADCASTSS (AX)(CX*1), Y3
+	LONG         $0x5065e2c4
+	BYTE         $0xf0
+	LONG         $0x5065e2c4
+	BYTE         $0xf9
+	VBROADCASTSS (AX)(CX*2), Y3
+	LONG         $0x506562c4
+	BYTE         $0xc0
+	LONG         $0x506562c4
+	BYTE         $0xc9
+	VBROADCASTSS (AX)(DX*1), Y3
+	LONG         $0x506562c4
+	BYTE         $0xd0
+	LONG         $0x506562c4
+	BYTE         $0xd9
+	ADDQ         BX, AX
+	ADDQ         $0x000000c0, SI
+	ADDQ         $0x20, DI
+	DECQ         R8
+	JNZ          depth0_0
+	VMOVUPS      (SI), Y0
+	VMOVUPS      32(SI), Y1
+	VBROADCASTSS (AX), Y3
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y3, Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y1, Y5, Y5
+	VMULPS       Y3, Y5, Y5
+	VBROADCASTSS (AX)(CX*1), Y3
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y0, Y6, Y6
+	VMULPS       Y3, Y6, Y6
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y1, Y7, Y7
+	VMULPS       Y3, Y7, Y7
+	VBROADCASTSS (AX)(CX*2), Y3
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y0, Y8, Y8
+	VMULPS       Y3, Y8, Y8
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y1, Y9, Y9
+	VMULPS       Y3, Y9, Y9
+	VBROADCASTSS (AX)(DX*1), Y3
+	VCVTDQ2PS    Y10, Y10
+	VMULPS       Y0, Y10, Y10
+	VMULPS       Y3, Y10, Y10
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       Y1, Y11, Y11
+	VMULPS       Y3, Y11, Y11
+	ADDQ         BX, AX
+	ADDQ         $0x000000c0, SI
+	VMOVUPS      (SI), Y0
+	VMOVUPS      32(SI), Y1
+	VBROADCASTSS (AX), Y3
+	VFMADD231PS  Y3, Y0, Y4
+	VFMADD231PS  Y3, Y1, Y5
+	VBROADCASTSS (AX)(CX*1), Y3
+	VFMADD231PS  Y3, Y0, Y6
+	VFMADD231PS  Y3, Y1, Y7
+	VBROADCASTSS (AX)(CX*2), Y3
+	VFMADD231PS  Y3, Y0, Y8
+	VFMADD231PS  Y3, Y1, Y9
+	VBROADCASTSS (AX)(DX*1), Y3
+	VFMADD231PS  Y3, Y0, Y10
+	VFMADD231PS  Y3, Y1, Y11
+	ADDQ         BX, AX
+	ADDQ         $0x000000c0, SI
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	VADDPS       (AX), Y4, Y4
+	VADDPS       32(AX), Y5, Y5
+	ADDQ         CX, AX
+	VADDPS       (AX), Y6, Y6
+	VADDPS       32(AX), Y7, Y7
+	ADDQ         CX, AX
+	VADDPS       (AX), Y8, Y8
+	VADDPS       32(AX), Y9, Y9
+	ADDQ         CX, AX
+	VADDPS       (AX), Y10, Y10
+	VADDPS       32(AX), Y11, Y11
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y6, (AX)
+	VMOVUPS      Y7, 32(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y8, (AX)
+	VMOVUPS      Y9, 32(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y10, (AX)
+	VMOVUPS      Y11, 32(AX)
+	ADDQ         CX, AX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y4, Y4, Y4
+	PREFETCHT0   32(AX)
+	VXORPS       Y5, Y5, Y5
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y6, Y6, Y6
+	PREFETCHT0   32(AX)
+	VXORPS       Y7, Y7, Y7
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y8, Y8, Y8
+	PREFETCHT0   32(AX)
+	VXORPS       Y9, Y9, Y9
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y10, Y10, Y10
+	PREFETCHT0   32(AX)
+	VXORPS       Y11, Y11, Y11
+	ADDQ         CX, AX
+	MOVQ         a_base+64(FP), AX
+	MOVQ         aRow+88(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	LEAQ         (CX)(CX*2), DX
+	LEAQ         (CX)(CX*4), BX
+	LEAQ         (DX)(CX*4), BX
+	MOVQ         aStep+96(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         b_base+104(FP), SI
+	MOVQ         ahead+136(FP), DI
+	SHLQ         $0x02, DI
+	ADDQ         SI, DI
+	MOVQ         depth+128(FP), R8
+
+depth4_0:
+	PREFETCHT1   (DI)
+	VMOVUPS      (SI), Y0
+	VMOVUPS      32(SI), Y1
+	VBROADCASTSS (AX), Y3
+	LONG         $0x5065e2c4
+	BYTE         $0xe0
+	LONG         $0x5065e2c4
+	BYTE         $0xe9
+	VBROADCASTSS (AX)(CX*1), Y3
+	LONG         $0x5065e2c4
+	BYTE         $0xf0
+	LONG         $0x5065e2c4
+	BYTE         $0xf9
+	VBROADCASTSS (AX)(CX*2), Y3
+	LONG         $0x506562c4
+	BYTE         $0xc0
+	LONG         $0x506562c4
+	BYTE         $0xc9
+	VBROADCASTSS (AX)(DX*1), Y3
+	LONG         $0x506562c4
+	BYTE         $0xd0
+	LONG         $0x506562c4
+	BYTE         $0xd9
+	ADDQ         BX, AX
+	ADDQ         $0x000000c0, SI
+	ADDQ         $0x20, DI
+	DECQ         R8
+	JNZ          depth4_0
+	VMOVUPS      (SI), Y0
+	VMOVUPS      32(SI), Y1
+	VBROADCASTSS (AX), Y3
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y3, Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y1, Y5, Y5
+	VMULPS       Y3, Y5, Y5
+	VBROADCASTSS (AX)(CX*1), Y3
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y0, Y6, Y6
+	VMULPS       Y3, Y6, Y6
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y1, Y7, Y7
+	VMULPS       Y3, Y7, Y7
+	VBROADCASTSS (AX)(CX*2), Y3
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y0, Y8, Y8
+	VMULPS       Y3, Y8, Y8
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y1, Y9, Y9
+	VMULPS       Y3, Y9, Y9
+	VBROADCASTSS (AX)(DX*1), Y3
+	VCVTDQ2PS    Y10, Y10
+	VMULPS       Y0, Y10, Y10
+	VMULPS       Y3, Y10, Y10
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       Y1, Y11, Y11
+	VMULPS       Y3, Y11, Y11
+	ADDQ         BX, AX
+	ADDQ         $0x000000c0, SI
+	VMOVUPS      (SI), Y0
+	VMOVUPS      32(SI), Y1
+	VBROADCASTSS (AX), Y3
+	VFMADD231PS  Y3, Y0, Y4
+	VFMADD231PS  Y3, Y1, Y5
+	VBROADCASTSS (AX)(CX*1), Y3
+	VFMADD231PS  Y3, Y0, Y6
+	VFMADD231PS  Y3, Y1, Y7
+	VBROADCASTSS (AX)(CX*2), Y3
+	VFMADD231PS  Y3, Y0, Y8
+	VFMADD231PS  Y3, Y1, Y9
+	VBROADCASTSS (AX)(DX*1), Y3
+	VFMADD231PS  Y3, Y0, Y10
+	VFMADD231PS  Y3, Y1, Y11
+	ADDQ         BX, AX
+	ADDQ         $0x000000c0, SI
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VADDPS       (AX), Y4, Y4
+	VADDPS       32(AX), Y5, Y5
+	ADDQ         CX, AX
+	VADDPS       (AX), Y6, Y6
+	VADDPS       32(AX), Y7, Y7
+	ADDQ         CX, AX
+	VADDPS       (AX), Y8, Y8
+	VADDPS       32(AX), Y9, Y9
+	ADDQ         CX, AX
+	VADDPS       (AX), Y10, Y10
+	VADDPS       32(AX), Y11, Y11
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y6, (AX)
+	VMOVUPS      Y7, 32(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y8, (AX)
+	VMOVUPS      Y9, 32(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y10, (AX)
+	VMOVUPS      Y11, 32(AX)
+	ADDQ         CX, AX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         64(AX), AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         64(AX), AX
+	PREFETCHT0   (AX)
+	VXORPS       Y4, Y4, Y4
+	PREFETCHT0   32(AX)
+	VXORPS       Y5, Y5, Y5
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y6, Y6, Y6
+	PREFETCHT0   32(AX)
+	VXORPS       Y7, Y7, Y7
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y8, Y8, Y8
+	PREFETCHT0   32(AX)
+	VXORPS       Y9, Y9, Y9
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y10, Y10, Y10
+	PREFETCHT0   32(AX)
+	VXORPS       Y11, Y11, Y11
+	ADDQ         CX, AX
+	MOVQ         a_base+64(FP), AX
+	MOVQ         aRow+88(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	LEAQ         (CX)(CX*2), DX
+	LEAQ         (CX)(CX*4), BX
+	LEAQ         (DX)(CX*4), BX
+	MOVQ         aStep+96(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         b_base+104(FP), SI
+	MOVQ         ahead+136(FP), DI
+	SHLQ         $0x02, DI
+	ADDQ         SI, DI
+	MOVQ         depth+128(FP), R8
+
+depth0_16:
+	PREFETCHT1   (DI)
+	VMOVUPS      64(SI), Y0
+	VMOVUPS      96(SI), Y1
+	VBROADCASTSS (AX), Y3
+	LONG         $0x5065e2c4
+	BYTE         $0xe0
+	LONG         $0x5065e2c4
+	BYTE         $0xe9
+	VBROADCASTSS (AX)(CX*1), Y3
+	LONG         $0x5065e2c4
+	BYTE         $0xf0
+	LONG         $0x5065e2c4
+	BYTE         $0xf9
+	VBROADCASTSS (AX)(CX*2), Y3
+	LONG         $0x506562c4
+	BYTE         $0xc0
+	LONG         $0x506562c4
+	BYTE         $0xc9
+	VBROADCASTSS (AX)(DX*1), Y3
+	LONG         $0x506562c4
+	BYTE         $0xd0
+	LONG         $0x506562c4
+	BYTE         $0xd9
+	ADDQ         BX, AX
+	ADDQ         $0x000000c0, SI
+	ADDQ         $0x20, DI
+	DECQ         R8
+	JNZ          depth0_16
+	VMOVUPS      64(SI), Y0
+	VMOVUPS      96(SI), Y1
+	VBROADCASTSS (AX), Y3
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y3, Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y1, Y5, Y5
+	VMULPS       Y3, Y5, Y5
+	VBROADCASTSS (AX)(CX*1), Y3
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y0, Y6, Y6
+	VMULPS       Y3, Y6, Y6
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y1, Y7, Y7
+	VMULPS       Y3, Y7, Y7
+	VBROADCASTSS (AX)(CX*2), Y3
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y0, Y8, Y8
+	VMULPS       Y3, Y8, Y8
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y1, Y9, Y9
+	VMULPS       Y3, Y9, Y9
+	VBROADCASTSS (AX)(DX*1), Y3
+	VCVTDQ2PS    Y10, Y10
+	VMULPS       Y0, Y10, Y10
+	VMULPS       Y3, Y10, Y10
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       Y1, Y11, Y11
+	VMULPS       Y3, Y11, Y11
+	ADDQ         BX, AX
+	ADDQ         $0x000000c0, SI
+	VMOVUPS      64(SI), Y0
+	VMOVUPS      96(SI), Y1
+	VBROADCASTSS (AX), Y3
+	VFMADD231PS  Y3, Y0, Y4
+	VFMADD231PS  Y3, Y1, Y5
+	VBROADCASTSS (AX)(CX*1), Y3
+	VFMADD231PS  Y3, Y0, Y6
+	VFMADD231PS  Y3, Y1, Y7
+	VBROADCASTSS (AX)(CX*2), Y3
+	VFMADD231PS  Y3, Y0, Y8
+	VFMADD231PS  Y3, Y1, Y9
+	VBROADCASTSS (AX)(DX*1), Y3
+	VFMADD231PS  Y3, Y0, Y10
+	VFMADD231PS  Y3, Y1, Y11
+	ADDQ         BX, AX
+	ADDQ         $0x000000c0, SI
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         64(AX), AX
+	VADDPS       (AX), Y4, Y4
+	VADDPS       32(AX), Y5, Y5
+	ADDQ         CX, AX
+	VADDPS       (AX), Y6, Y6
+	VADDPS       32(AX), Y7, Y7
+	ADDQ         CX, AX
+	VADDPS       (AX), Y8, Y8
+	VADDPS       32(AX), Y9, Y9
+	ADDQ         CX, AX
+	VADDPS       (AX), Y10, Y10
+	VADDPS       32(AX), Y11, Y11
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         64(AX), AX
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y6, (AX)
+	VMOVUPS      Y7, 32(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y8, (AX)
+	VMOVUPS      Y9, 32(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y10, (AX)
+	VMOVUPS      Y11, 32(AX)
+	ADDQ         CX, AX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         64(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         64(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y4, Y4, Y4
+	PREFETCHT0   32(AX)
+	VXORPS       Y5, Y5, Y5
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y6, Y6, Y6
+	PREFETCHT0   32(AX)
+	VXORPS       Y7, Y7, Y7
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y8, Y8, Y8
+	PREFETCHT0   32(AX)
+	VXORPS       Y9, Y9, Y9
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y10, Y10, Y10
+	PREFETCHT0   32(AX)
+	VXORPS       Y11, Y11, Y11
+	ADDQ         CX, AX
+	MOVQ         a_base+64(FP), AX
+	MOVQ         aRow+88(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	LEAQ         (CX)(CX*2), DX
+	LEAQ         (CX)(CX*4), BX
+	LEAQ         (DX)(CX*4), BX
+	MOVQ         aStep+96(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         b_base+104(FP), SI
+	MOVQ         ahead+136(FP), DI
+	SHLQ         $0x02, DI
+	ADDQ         SI, DI
+	MOVQ         depth+128(FP), R8
+
+depth4_16:
+	PREFETCHT1   (DI)
+	VMOVUPS      64(SI), Y0
+	VMOVUPS      96(SI), Y1
+	VBROADCASTSS (AX), Y3
+	LONG         $0x5065e2c4
+	BYTE         $0xe0
+	LONG         $0x5065e2c4
+	BYTE         $0xe9
+	VBROADCASTSS (AX)(CX*1), Y3
+	LONG         $0x5065e2c4
+	BYTE         $0xf0
+	LONG         $0x5065e2c4
+	BYTE         $0xf9
+	VBROADCASTSS (AX)(CX*2), Y3
+	LONG         $0x506562c4
+	BYTE         $0xc0
+	LONG         $0x506562c4
+	BYTE         $0xc9
+	VBROADCASTSS (AX)(DX*1), Y3
+	LONG         $0x506562c4
+	BYTE         $0xd0
+	LONG         $0x506562c4
+	BYTE         $0xd9
+	ADDQ         BX, AX
+	ADDQ         $0x000000c0, SI
+	ADDQ         $0x20, DI
+	DECQ         R8
+	JNZ          depth4_16
+	VMOVUPS      64(SI), Y0
+	VMOVUPS      96(SI), Y1
+	VBROADCASTSS (AX), Y3
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y3, Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y1, Y5, Y5
+	VMULPS       Y3, Y5, Y5
+	VBROADCASTSS (AX)(CX*1), Y3
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y0, Y6, Y6
+	VMULPS       Y3, Y6, Y6
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y1, Y7, Y7
+	VMULPS       Y3, Y7, Y7
+	VBROADCASTSS (AX)(CX*2), Y3
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y0, Y8, Y8
+	VMULPS       Y3, Y8, Y8
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y1, Y9, Y9
+	VMULPS       Y3, Y9, Y9
+	VBROADCASTSS (AX)(DX*1), Y3
+	VCVTDQ2PS    Y10, Y10
+	VMULPS       Y0, Y10, Y10
+	VMULPS       Y3, Y10, Y10
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       Y1, Y11, Y11
+	VMULPS       Y3, Y11, Y11
+	ADDQ         BX, AX
+	ADDQ         $0x000000c0, SI
+	VMOVUPS      64(SI), Y0
+	VMOVUPS      96(SI), Y1
+	VBROADCASTSS (AX), Y3
+	VFMADD231PS  Y3, Y0, Y4
+	VFMADD231PS  Y3, Y1, Y5
+	VBROADCASTSS (AX)(CX*1), Y3
+	VFMADD231PS  Y3, Y0, Y6
+	VFMADD231PS  Y3, Y1, Y7
+	VBROADCASTSS (AX)(CX*2), Y3
+	VFMADD231PS  Y3, Y0, Y8
+	VFMADD231PS  Y3, Y1, Y9
+	VBROADCASTSS (AX)(DX*1), Y3
+	VFMADD231PS  Y3, Y0, Y10
+	VFMADD231PS  Y3, Y1, Y11
+	ADDQ         BX, AX
+	ADDQ         $0x000000c0, SI
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         64(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VADDPS       (AX), Y4, Y4
+	VADDPS       32(AX), Y5, Y5
+	ADDQ         CX, AX
+	VADDPS       (AX), Y6, Y6
+	VADDPS       32(AX), Y7, Y7
+	ADDQ         CX, AX
+	VADDPS       (AX), Y8, Y8
+	VADDPS       32(AX), Y9, Y9
+	ADDQ         CX, AX
+	VADDPS       (AX), Y10, Y10
+	VADDPS       32(AX), Y11, Y11
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         64(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y6, (AX)
+	VMOVUPS      Y7, 32(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y8, (AX)
+	VMOVUPS      Y9, 32(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y10, (AX)
+	VMOVUPS      Y11, 32(AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+// func quadTile48AVX2(c []float32, cRow int, add []float32, addRow int, a []float32, aRow int, aStep int, b []float32, depth int, ahead int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·quadTile48AVX2(SB), NOSPLIT, $0-144
+	MOVQ       add_base+32(FP), AX
+	MOVQ       addRow+56(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX), AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 32(AX)
+	PREFETCHT0 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 32(AX)
+	PREFETCHT0 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 32(AX)
+	PREFETCHT0 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 32(AX)
+	PREFETCHT0 64(AX)
+	ADDQ       CX, AX
+	MOVQ       c_base+0(FP), AX
+	MOVQ       cRow+24(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX), AX
+	PREFETCHT0 (AX)
+	VXORPS     Y4, Y4, Y4
+	PREFETCHT0 32(AX)
+	VXORPS     Y5, Y5, Y5
+	PREFETCHT0 64(AX)
+	VXORPS     Y6, Y6, Y6
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	VXORPS     Y7, Y7, Y7
+	PREFETCHT0 32(AX)
+	VXORPS     Y8, Y8, Y8
+	PREFETCHT0 64(AX)
+	VXORPS     Y9, Y9, Y9
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	VXORPS     Y10, Y10, Y10
+	PREFETCHT0 32(AX)
+	VXORPS     Y11, Y11, Y11
+	PREFETCHT0 64(AX)
+	VXORPS     Y12, Y12, Y12
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	VXORPS     Y13, Y13, Y13
+	PREFETCHT0 32(AX)
+	VXORPS     Y14, Y14, Y14
+	PREFETCHT0 64(AX)
+	VXORPS     Y15, Y15, Y15
+	ADDQ       CX, AX
+	MOVQ       a_base+64(FP), AX
+	MOVQ       aRow+88(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX), AX
+	LEAQ       (CX)(CX*2), DX
+	LEAQ       (CX)(CX*4), BX
+	LEAQ       (DX)(CX*4), BX
+	MOVQ       aStep+96(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       b_base+104(FP), SI
+	MOVQ       ahead+136(FP), DI
+	SHLQ       $0x02, DI
+	ADDQ       SI, DI
+	MOVQ       depth+128(FP), R8
+
+depth0_0:
+	PREFETCHT1   (DI)
+	VMOVUPS      (SI), Y0
+	VMOVUPS      32(SI), Y1
+	VMOVUPS      64(SI), Y2
+	VBROADCASTSS (AX), Y3
+	LONG         $0x5065e2c4
+	BYTE         $0xe0
+	LONG         $0x5065e2c4
+	BYTE         $0xe9
+	LONG         $0x5065e2c4
+	BYTE         $0xf2
+	VBROADCASTSS (AX)(CX*1), Y3
+	LONG         $0x5065e2c4
+	BYTE         $0xf8
+	LONG         $0x506562c4
+	BYTE         $0xc1
+	LONG         $0x506562c4
+	BYTE         $0xca
+	VBROADCASTSS (AX)(CX*2), Y3
+	LONG         $0x506562c4
+	BYTE         $0xd0
+	LONG         $0x506562c4
+	BYTE         $0xd9
+	LONG         $0x506562c4
+	BYTE         $0xe2
+	VBROADCASTSS (AX)(DX*1), Y3
+	LONG         $0x506562c4
+	BYTE         $0xe8
+	LONG         $0x506562c4
+	BYTE         $0xf1
+	LONG         $0x506562c4
+	BYTE         $0xfa
+	ADDQ         BX, AX
+	ADDQ         $0x000000c0, SI
+	ADDQ         $0x20, DI
+	DECQ         R8
+	JNZ          depth0_0
+	VMOVUPS      (SI), Y0
+	VMOVUPS      32(SI), Y1
+	VMOVUPS      64(SI), Y2
+	VBROADCASTSS (AX), Y3
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y3, Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y1, Y5, Y5
+	VMULPS       Y3, Y5, Y5
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y2, Y6, Y6
+	VMULPS       Y3, Y6, Y6
+	VBROADCASTSS (AX)(CX*1), Y3
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y0, Y7, Y7
+	VMULPS       Y3, Y7, Y7
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y1, Y8, Y8
+	VMULPS       Y3, Y8, Y8
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y2, Y9, Y9
+	VMULPS       Y3, Y9, Y9
+	VBROADCASTSS (AX)(CX*2), Y3
+	VCVTDQ2PS    Y10, Y10
+	VMULPS       Y0, Y10, Y10
+	VMULPS       Y3, Y10, Y10
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       Y1, Y11, Y11
+	VMULPS       Y3, Y11, Y11
+	VCVTDQ2PS    Y12, Y12
+	VMULPS       Y2, Y12, Y12
+	VMULPS       Y3, Y12, Y12
+	VBROADCASTSS (AX)(DX*1), Y3
+	VCVTDQ2PS    Y13, Y13
+	VMULPS       Y0, Y13, Y13
+	VMULPS       Y3, Y13, Y13
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y1, Y14, Y14
+	VMULPS       Y3, Y14, Y14
+	VCVTDQ2PS    Y15, Y15
+	VMULPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	ADDQ         BX, AX
+	ADDQ         $0x000000c0, SI
+	VMOVUPS      (SI), Y0
+	VMOVUPS      32(SI), Y1
+	VMOVUPS      64(SI), Y2
+	VBROADCASTSS (AX), Y3
+	VFMADD231PS  Y3, Y0, Y4
+	VFMADD231PS  Y3, Y1, Y5
+	VFMADD231PS  Y3, Y2, Y6
+	VBROADCASTSS (AX)(CX*1), Y3
+	VFMADD231PS  Y3, Y0, Y7
+	VFMADD231PS  Y3, Y1, Y8
+	VFMADD231PS  Y3, Y2, Y9
+	VBROADCASTSS (AX)(CX*2), Y3
+	VFMADD231PS  Y3, Y0, Y10
+	VFMADD231PS  Y3, Y1, Y11
+	VFMADD231PS  Y3, Y2, Y12
+	VBROADCASTSS (AX)(DX*1), Y3
+	VFMADD231PS  Y3, Y0, Y13
+	VFMADD231PS  Y3, Y1, Y14
+	VFMADD231PS  Y3, Y2, Y15
+	ADDQ         BX, AX
+	ADDQ         $0x000000c0, SI
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	VADDPS       (AX), Y4, Y4
+	VADDPS       32(AX), Y5, Y5
+	VADDPS       64(AX), Y6, Y6
+	ADDQ         CX, AX
+	VADDPS       (AX), Y7, Y7
+	VADDPS       32(AX), Y8, Y8
+	VADDPS       64(AX), Y9, Y9
+	ADDQ         CX, AX
+	VADDPS       (AX), Y10, Y10
+	VADDPS       32(AX), Y11, Y11
+	VADDPS       64(AX), Y12, Y12
+	ADDQ         CX, AX
+	VADDPS       (AX), Y13, Y13
+	VADDPS       32(AX), Y14, Y14
+	VADDPS       64(AX), Y15, Y15
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y7, (AX)
+	VMOVUPS      Y8, 32(AX)
+	VMOVUPS      Y9, 64(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y10, (AX)
+	VMOVUPS      Y11, 32(AX)
+	VMOVUPS      Y12, 64(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y13, (AX)
+	VMOVUPS      Y14, 32(AX)
+	VMOVUPS      Y15, 64(AX)
+	ADDQ         CX, AX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	PREFETCHT0   64(AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	PREFETCHT0   64(AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	PREFETCHT0   64(AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	PREFETCHT0   64(AX)
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y4, Y4, Y4
+	PREFETCHT0   32(AX)
+	VXORPS       Y5, Y5, Y5
+	PREFETCHT0   64(AX)
+	VXORPS       Y6, Y6, Y6
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y7, Y7, Y7
+	PREFETCHT0   32(AX)
+	VXORPS       Y8, Y8, Y8
+	PREFETCHT0   64(AX)
+	VXORPS       Y9, Y9, Y9
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y10, Y10, Y10
+	PREFETCHT0   32(AX)
+	VXORPS       Y11, Y11, Y11
+	PREFETCHT0   64(AX)
+	VXORPS       Y12, Y12, Y12
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y13, Y13, Y13
+	PREFETCHT0   32(AX)
+	VXORPS       Y14, Y14, Y14
+	PREFETCHT0   64(AX)
+	VXORPS       Y15, Y15, Y15
+	ADDQ         CX, AX
+	MOVQ         a_base+64(FP), AX
+	MOVQ         aRow+88(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	LEAQ         (CX)(CX*2), DX
+	LEAQ         (CX)(CX*4), BX
+	LEAQ         (DX)(CX*4), BX
+	MOVQ         aStep+96(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         b_base+104(FP), SI
+	MOVQ         ahead+136(FP), DI
+	SHLQ         $0x02, DI
+	ADDQ         SI, DI
+	MOVQ         depth+128(FP), R8
+
+depth4_0:
+	PREFETCHT1   (DI)
+	VMOVUPS      (SI), Y0
+	VMOVUPS      32(SI), Y1
+	VMOVUPS      64(SI), Y2
+	VBROADCASTSS (AX), Y3
+	LONG         $0x5065e2c4
+	BYTE         $0xe0
+	LONG         $0x5065e2c4
+	BYTE         $0xe9
+	LONG         $0x5065e2c4
+	BYTE         $0xf2
+	VBROADCASTSS (AX)(CX*1), Y3
+	LONG         $0x5065e2c4
+	BYTE         $0xf8
+	LONG         $0x506562c4
+	BYTE         $0xc1
+	LONG         $0x506562c4
+	BYTE         $0xca
+	VBROADCASTSS (AX)(CX*2), Y3
+	LONG         $0x506562c4
+	BYTE         $0xd0
+	LONG         $0x506562c4
+	BYTE         $0xd9
+	LONG         $0x506562c4
+	BYTE         $0xe2
+	VBROADCASTSS (AX)(DX*1), Y3
+	LONG         $0x506562c4
+	BYTE         $0xe8
+	LONG         $0x506562c4
+	BYTE         $0xf1
+	LONG         $0x506562c4
+	BYTE         $0xfa
+	ADDQ         BX, AX
+	ADDQ         $0x000000c0, SI
+	ADDQ         $0x20, DI
+	DECQ         R8
+	JNZ          depth4_0
+	VMOVUPS      (SI), Y0
+	VMOVUPS      32(SI), Y1
+	VMOVUPS      64(SI), Y2
+	VBROADCASTSS (AX), Y3
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y3, Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y1, Y5, Y5
+	VMULPS       Y3, Y5, Y5
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y2, Y6, Y6
+	VMULPS       Y3, Y6, Y6
+	VBROADCASTSS (AX)(CX*1), Y3
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y0, Y7, Y7
+	VMULPS       Y3, Y7, Y7
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y1, Y8, Y8
+	VMULPS       Y3, Y8, Y8
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y2, Y9, Y9
+	VMULPS       Y3, Y9, Y9
+	VBROADCASTSS (AX)(CX*2), Y3
+	VCVTDQ2PS    Y10, Y10
+	VMULPS       Y0, Y10, Y10
+	VMULPS       Y3, Y10, Y10
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       Y1, Y11, Y11
+	VMULPS       Y3, Y11, Y11
+	VCVTDQ2PS    Y12, Y12
+	VMULPS       Y2, Y12, Y12
+	VMULPS       Y3, Y12, Y12
+	VBROADCASTSS (AX)(DX*1), Y3
+	VCVTDQ2PS    Y13, Y13
+	VMULPS       Y0, Y13, Y13
+	VMULPS       Y3, Y13, Y13
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y1, Y14, Y14
+	VMULPS       Y3, Y14, Y14
+	VCVTDQ2PS    Y15, Y15
+	VMULPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	ADDQ         BX, AX
+	ADDQ         $0x000000c0, SI
+	VMOVUPS      (SI), Y0
+	VMOVUPS      32(SI), Y1
+	VMOVUPS      64(SI), Y2
+	VBROADCASTSS (AX), Y3
+	VFMADD231PS  Y3, Y0, Y4
+	VFMADD231PS  Y3, Y1, Y5
+	VFMADD231PS  Y3, Y2, Y6
+	VBROADCASTSS (AX)(CX*1), Y3
+	VFMADD231PS  Y3, Y0, Y7
+	VFMADD231PS  Y3, Y1, Y8
+	VFMADD231PS  Y3, Y2, Y9
+	VBROADCASTSS (AX)(CX*2), Y3
+	VFMADD231PS  Y3, Y0, Y10
+	VFMADD231PS  Y3, Y1, Y11
+	VFMADD231PS  Y3, Y2, Y12
+	VBROADCASTSS (AX)(DX*1), Y3
+	VFMADD231PS  Y3, Y0, Y13
+	VFMADD231PS  Y3, Y1, Y14
+	VFMADD231PS  Y3, Y2, Y15
+	ADDQ         BX, AX
+	ADDQ         $0x000000c0, SI
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VADDPS       (AX), Y4, Y4
+	VADDPS       32(AX), Y5, Y5
+	VADDPS       64(AX), Y6, Y6
+	ADDQ         CX, AX
+	VADDPS       (AX), Y7, Y7
+	VADDPS       32(AX), Y8, Y8
+	VADDPS       64(AX), Y9, Y9
+	ADDQ         CX, AX
+	VADDPS       (AX), Y10, Y10
+	VADDPS       32(AX), Y11, Y11
+	VADDPS       64(AX), Y12, Y12
+	ADDQ         CX, AX
+	VADDPS       (AX), Y13, Y13
+	VADDPS       32(AX), Y14, Y14
+	VADDPS       64(AX), Y15, Y15
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y7, (AX)
+	VMOVUPS      Y8, 32(AX)
+	VMOVUPS      Y9, 64(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y10, (AX)
+	VMOVUPS      Y11, 32(AX)
+	VMOVUPS      Y12, 64(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y13, (AX)
+	VMOVUPS      Y14, 32(AX)
+	VMOVUPS      Y15, 64(AX)
+	ADDQ         CX, AX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         96(AX), AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	PREFETCHT0   64(AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	PREFETCHT0   64(AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	PREFETCHT0   64(AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	PREFETCHT0   64(AX)
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         96(AX), AX
+	PREFETCHT0   (AX)
+	VXORPS       Y4, Y4, Y4
+	PREFETCHT0   32(AX)
+	VXORPS       Y5, Y5, Y5
+	PREFETCHT0   64(AX)
+	VXORPS       Y6, Y6, Y6
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y7, Y7, Y7
+	PREFETCHT0   32(AX)
+	VXORPS       Y8, Y8, Y8
+	PREFETCHT0   64(AX)
+	VXORPS       Y9, Y9, Y9
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y10, Y10, Y10
+	PREFETCHT0   32(AX)
+	VXORPS       Y11, Y11, Y11
+	PREFETCHT0   64(AX)
+	VXORPS       Y12, Y12, Y12
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y13, Y13, Y13
+	PREFETCHT0   32(AX)
+	VXORPS       Y14, Y14, Y14
+	PREFETCHT0   64(AX)
+	VXORPS       Y15, Y15, Y15
+	ADDQ         CX, AX
+	MOVQ         a_base+64(FP), AX
+	MOVQ         aRow+88(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	LEAQ         (CX)(CX*2), DX
+	LEAQ         (CX)(CX*4), BX
+	LEAQ         (DX)(CX*4), BX
+	MOVQ         aStep+96(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         b_base+104(FP), SI
+	MOVQ         ahead+136(FP), DI
+	SHLQ         $0x02, DI
+	ADDQ         SI, DI
+	MOVQ         depth+128(FP), R8
+
+depth0_24:
+	PREFETCHT1   (DI)
+	VMOVUPS      96(SI), Y0
+	VMOVUPS      128(SI), Y1
+	VMOVUPS      160(SI), Y2
+	VBROADCASTSS (AX), Y3
+	LONG         $0x5065e2c4
+	BYTE         $0xe0
+	LONG         $0x5065e2c4
+	BYTE         $0xe9
+	LONG         $0x5065e2c4
+	BYTE         $0xf2
+	VBROADCASTSS (AX)(CX*1), Y3
+	LONG         $0x5065e2c4
+	BYTE         $0xf8
+	LONG         $0x506562c4
+	BYTE         $0xc1
+	LONG         $0x506562c4
+	BYTE         $0xca
+	VBROADCASTSS (AX)(CX*2), Y3
+	LONG         $0x506562c4
+	BYTE         $0xd0
+	LONG         $0x506562c4
+	BYTE         $0xd9
+	LONG         $0x506562c4
+	BYTE         $0xe2
+	VBROADCASTSS (AX)(DX*1), Y3
+	LONG         $0x506562c4
+	BYTE         $0xe8
+	LONG         $0x506562c4
+	BYTE         $0xf1
+	LONG         $0x506562c4
+	BYTE         $0xfa
+	ADDQ         BX, AX
+	ADDQ         $0x000000c0, SI
+	ADDQ         $0x20, DI
+	DECQ         R8
+	JNZ          depth0_24
+	VMOVUPS      96(SI), Y0
+	VMOVUPS      128(SI), Y1
+	VMOVUPS      160(SI), Y2
+	VBROADCASTSS (AX), Y3
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y3, Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y1, Y5, Y5
+	VMULPS       Y3, Y5, Y5
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y2, Y6, Y6
+	VMULPS       Y3, Y6, Y6
+	VBROADCASTSS (AX)(CX*1), Y3
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y0, Y7, Y7
+	VMULPS       Y3, Y7, Y7
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y1, Y8, Y8
+	VMULPS       Y3, Y8, Y8
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y2, Y9, Y9
+	VMULPS       Y3, Y9, Y9
+	VBROADCASTSS (AX)(CX*2), Y3
+	VCVTDQ2PS    Y10, Y10
+	VMULPS       Y0, Y10, Y10
+	VMULPS       Y3, Y10, Y10
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       Y1, Y11, Y11
+	VMULPS       Y3, Y11, Y11
+	VCVTDQ2PS    Y12, Y12
+	VMULPS       Y2, Y12, Y12
+	VMULPS       Y3, Y12, Y12
+	VBROADCASTSS (AX)(DX*1), Y3
+	VCVTDQ2PS    Y13, Y13
+	VMULPS       Y0, Y13, Y13
+	VMULPS       Y3, Y13, Y13
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y1, Y14, Y14
+	VMULPS       Y3, Y14, Y14
+	VCVTDQ2PS    Y15, Y15
+	VMULPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	ADDQ         BX, AX
+	ADDQ         $0x000000c0, SI
+	VMOVUPS      96(SI), Y0
+	VMOVUPS      128(SI), Y1
+	VMOVUPS      160(SI), Y2
+	VBROADCASTSS (AX), Y3
+	VFMADD231PS  Y3, Y0, Y4
+	VFMADD231PS  Y3, Y1, Y5
+	VFMADD231PS  Y3, Y2, Y6
+	VBROADCASTSS (AX)(CX*1), Y3
+	VFMADD231PS  Y3, Y0, Y7
+	VFMADD231PS  Y3, Y1, Y8
+	VFMADD231PS  Y3, Y2, Y9
+	VBROADCASTSS (AX)(CX*2), Y3
+	VFMADD231PS  Y3, Y0, Y10
+	VFMADD231PS  Y3, Y1, Y11
+	VFMADD231PS  Y3, Y2, Y12
+	VBROADCASTSS (AX)(DX*1), Y3
+	VFMADD231PS  Y3, Y0, Y13
+	VFMADD231PS  Y3, Y1, Y14
+	VFMADD231PS  Y3, Y2, Y15
+	ADDQ         BX, AX
+	ADDQ         $0x000000c0, SI
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         96(AX), AX
+	VADDPS       (AX), Y4, Y4
+	VADDPS       32(AX), Y5, Y5
+	VADDPS       64(AX), Y6, Y6
+	ADDQ         CX, AX
+	VADDPS       (AX), Y7, Y7
+	VADDPS       32(AX), Y8, Y8
+	VADDPS       64(AX), Y9, Y9
+	ADDQ         CX, AX
+	VADDPS       (AX), Y10, Y10
+	VADDPS       32(AX), Y11, Y11
+	VADDPS       64(AX), Y12, Y12
+	ADDQ         CX, AX
+	VADDPS       (AX), Y13, Y13
+	VADDPS       32(AX), Y14, Y14
+	VADDPS       64(AX), Y15, Y15
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         96(AX), AX
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y7, (AX)
+	VMOVUPS      Y8, 32(AX)
+	VMOVUPS      Y9, 64(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y10, (AX)
+	VMOVUPS      Y11, 32(AX)
+	VMOVUPS      Y12, 64(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y13, (AX)
+	VMOVUPS      Y14, 32(AX)
+	VMOVUPS      Y15, 64(AX)
+	ADDQ         CX, AX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         96(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	PREFETCHT0   64(AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	PREFETCHT0   64(AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	PREFETCHT0   64(AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	PREFETCHT0   64(AX)
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         96(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y4, Y4, Y4
+	PREFETCHT0   32(AX)
+	VXORPS       Y5, Y5, Y5
+	PREFETCHT0   64(AX)
+	VXORPS       Y6, Y6, Y6
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y7, Y7, Y7
+	PREFETCHT0   32(AX)
+	VXORPS       Y8, Y8, Y8
+	PREFETCHT0   64(AX)
+	VXORPS       Y9, Y9, Y9
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y10, Y10, Y10
+	PREFETCHT0   32(AX)
+	VXORPS       Y11, Y11, Y11
+	PREFETCHT0   64(AX)
+	VXORPS       Y12, Y12, Y12
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y13, Y13, Y13
+	PREFETCHT0   32(AX)
+	VXORPS       Y14, Y14, Y14
+	PREFETCHT0   64(AX)
+	VXORPS       Y15, Y15, Y15
+	ADDQ         CX, AX
+	MOVQ         a_base+64(FP), AX
+	MOVQ         aRow+88(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	LEAQ         (CX)(CX*2), DX
+	LEAQ         (CX)(CX*4), BX
+	LEAQ         (DX)(CX*4), BX
+	MOVQ         aStep+96(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         b_base+104(FP), SI
+	MOVQ         ahead+136(FP), DI
+	SHLQ         $0x02, DI
+	ADDQ         SI, DI
+	MOVQ         depth+128(FP), R8
+
+depth4_24:
+	PREFETCHT1   (DI)
+	VMOVUPS      96(SI), Y0
+	VMOVUPS      128(SI), Y1
+	VMOVUPS      160(SI), Y2
+	VBROADCASTSS (AX), Y3
+	LONG         $0x5065e2c4
+	BYTE         $0xe0
+	LONG         $0x5065e2c4
+	BYTE         $0xe9
+	LONG         $0x5065e2c4
+	BYTE         $0xf2
+	VBROADCASTSS (AX)(CX*1), Y3
+	LONG         $0x5065e2c4
+	BYTE         $0xf8
+	LONG         $0x506562c4
+	BYTE         $0xc1
+	LONG         $0x506562c4
+	BYTE         $0xca
+	VBROADCASTSS (AX)(CX*2), Y3
+	LONG         $0x506562c4
+	BYTE         $0xd0
+	LONG         $0x506562c4
+	BYTE         $0xd9
+	LONG         $0x506562c4
+	BYTE         $0xe2
+	VBROADCASTSS (AX)(DX*1), Y3
+	LONG         $0x506562c4
+	BYTE         $0xe8
+	LONG         $0x506562c4
+	BYTE         $0xf1
+	LONG         $0x506562c4
+	BYTE         $0xfa
+	ADDQ         BX, AX
+	ADDQ         $0x000000c0, SI
+	ADDQ         $0x20, DI
+	DECQ         R8
+	JNZ          depth4_24
+	VMOVUPS      96(SI), Y0
+	VMOVUPS      128(SI), Y1
+	VMOVUPS      160(SI), Y2
+	VBROADCASTSS (AX), Y3
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y3, Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y1, Y5, Y5
+	VMULPS       Y3, Y5, Y5
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y2, Y6, Y6
+	VMULPS       Y3, Y6, Y6
+	VBROADCASTSS (AX)(CX*1), Y3
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y0, Y7, Y7
+	VMULPS       Y3, Y7, Y7
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y1, Y8, Y8
+	VMULPS       Y3, Y8, Y8
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y2, Y9, Y9
+	VMULPS       Y3, Y9, Y9
+	VBROADCASTSS (AX)(CX*2), Y3
+	VCVTDQ2PS    Y10, Y10
+	VMULPS       Y0, Y10, Y10
+	VMULPS       Y3, Y10, Y10
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       Y1, Y11, Y11
+	VMULPS       Y3, Y11, Y11
+	VCVTDQ2PS    Y12, Y12
+	VMULPS       Y2, Y12, Y12
+	VMULPS       Y3, Y12, Y12
+	VBROADCASTSS (AX)(DX*1), Y3
+	VCVTDQ2PS    Y13, Y13
+	VMULPS       Y0, Y13, Y13
+	VMULPS       Y3, Y13, Y13
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y1, Y14, Y14
+	VMULPS       Y3, Y14, Y14
+	VCVTDQ2PS    Y15, Y15
+	VMULPS       Y2, Y15, Y15
+	VMULPS       Y3, Y15, Y15
+	ADDQ         BX, AX
+	ADDQ         $0x000000c0, SI
+	VMOVUPS      96(SI), Y0
+	VMOVUPS      128(SI), Y1
+	VMOVUPS      160(SI), Y2
+	VBROADCASTSS (AX), Y3
+	VFMADD231PS  Y3, Y0, Y4
+	VFMADD231PS  Y3, Y1, Y5
+	VFMADD231PS  Y3, Y2, Y6
+	VBROADCASTSS (AX)(CX*1), Y3
+	VFMADD231PS  Y3, Y0, Y7
+	VFMADD231PS  Y3, Y1, Y8
+	VFMADD231PS  Y3, Y2, Y9
+	VBROADCASTSS (AX)(CX*2), Y3
+	VFMADD231PS  Y3, Y0, Y10
+	VFMADD231PS  Y3, Y1, Y11
+	VFMADD231PS  Y3, Y2, Y12
+	VBROADCASTSS (AX)(DX*1), Y3
+	VFMADD231PS  Y3, Y0, Y13
+	VFMADD231PS  Y3, Y1, Y14
+	VFMADD231PS  Y3, Y2, Y15
+	ADDQ         BX, AX
+	ADDQ         $0x000000c0, SI
 	MOVQ         add_base+32(FP), AX
 	MOVQ         addRow+56(FP), CX
 	SHLQ         $0x02, CX
@@ -3459,6 +5966,76 @@ done:
 	VZEROUPPER
 	RET
 
+// func largerAVX512(dst []float32, a []float32, b []float32)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·largerAVX512(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ b_base+48(FP), BX
+	MOVQ dst_len+8(FP), SI
+	XORQ AX, AX
+	SUBQ $0x10, SI
+	JL   tail
+
+whole:
+	VMOVUPS (DX)(AX*4), Z0
+	VMOVUPS (BX)(AX*4), Z1
+	VMAXPS  Z1, Z0, Z0
+	VMOVUPS Z0, (CX)(AX*4)
+	ADDQ    $0x10, AX
+	SUBQ    $0x10, SI
+	JGE     whole
+
+tail:
+	ADDQ      $0x10, SI
+	JZ        done
+	MOVQ      $-1, DI
+	BZHIQ     SI, DI, DI
+	KMOVW     DI, K1
+	VMOVUPS.Z (DX)(AX*4), K1, Z0
+	VMOVUPS.Z (BX)(AX*4), K1, Z1
+	VMAXPS    Z1, Z0, Z0
+	VMOVUPS   Z0, K1, (CX)(AX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func smallerAVX512(dst []float32, a []float32, b []float32)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·smallerAVX512(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ b_base+48(FP), BX
+	MOVQ dst_len+8(FP), SI
+	XORQ AX, AX
+	SUBQ $0x10, SI
+	JL   tail
+
+whole:
+	VMOVUPS (DX)(AX*4), Z0
+	VMOVUPS (BX)(AX*4), Z1
+	VMINPS  Z1, Z0, Z0
+	VMOVUPS Z0, (CX)(AX*4)
+	ADDQ    $0x10, AX
+	SUBQ    $0x10, SI
+	JGE     whole
+
+tail:
+	ADDQ      $0x10, SI
+	JZ        done
+	MOVQ      $-1, DI
+	BZHIQ     SI, DI, DI
+	KMOVW     DI, K1
+	VMOVUPS.Z (DX)(AX*4), K1, Z0
+	VMOVUPS.Z (BX)(AX*4), K1, Z1
+	VMINPS    Z1, Z0, Z0
+	VMOVUPS   Z0, K1, (CX)(AX*4)
+
+done:
+	VZEROUPPER
+	RET
+
 // func axpyAVX512(dst []float32, x []float32, a float32)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·axpyAVX512(SB), NOSPLIT, $0-52
@@ -3567,7 +6144,7 @@ done:
 	VMOVHLPS      X1, X1, X0
 	VADDPS        X0, X1, X1
 	VMOVSHDUP     X1, X0
-	VADDSS        X0, X1, X1
+	VADDPS        X0, X1, X1
 	VZEROUPPER
 	MOVSS         X1, ret+24(FP)
 	RET
@@ -3612,7 +6189,7 @@ done:
 	VMOVHLPS      X1, X1, X0
 	VADDPS        X0, X1, X1
 	VMOVSHDUP     X1, X0
-	VADDSS        X0, X1, X1
+	VADDPS        X0, X1, X1
 	VZEROUPPER
 	MOVSS         X1, ret+48(FP)
 	RET
@@ -3760,6 +6337,176 @@ tail:
 	VPADDD    splat00008000<>+0(SB), Z1, Z1
 	VANDPS    splatffff0000<>+0(SB), Z1, Z1
 	VORPS     Z1, Z0, Z0
+	VMOVUPS   Z0, K1, (CX)(AX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func boundsAVX512(x []float32) (low float32, high float32)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, SSE
+TEXT ·boundsAVX512(SB), NOSPLIT, $0-32
+	VMOVUPS splat00000000<>+0(SB), Z0
+	VMOVUPS splat00000000<>+0(SB), Z1
+	MOVQ    x_base+0(FP), CX
+	MOVQ    x_len+8(FP), DX
+	XORQ    AX, AX
+	SUBQ    $0x10, DX
+	JL      tail
+
+whole:
+	VMOVUPS (CX)(AX*4), Z2
+	VMINPS  Z2, Z0, Z0
+	VMAXPS  Z2, Z1, Z1
+	ADDQ    $0x10, AX
+	SUBQ    $0x10, DX
+	JGE     whole
+
+tail:
+	ADDQ      $0x10, DX
+	JZ        done
+	MOVQ      $-1, BX
+	BZHIQ     DX, BX, BX
+	KMOVW     BX, K1
+	VMOVUPS.Z (CX)(AX*4), K1, Z2
+	VMINPS    Z2, Z0, Z0
+	VMAXPS    Z2, Z1, Z1
+
+done:
+	VMOVUPS       Z0, Z0
+	VEXTRACTF32X8 $0x01, Z0, Y2
+	VMINPS        Y0, Y2, Y2
+	VEXTRACTF128  $0x01, Y2, X0
+	VMINPS        X2, X0, X2
+	VMOVHLPS      X2, X2, X0
+	VMINPS        X0, X2, X2
+	VMOVSHDUP     X2, X0
+	VMINPS        X0, X2, X2
+	VMOVUPS       Z1, Z0
+	VEXTRACTF32X8 $0x01, Z0, Y1
+	VMAXPS        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VMAXPS        X1, X0, X1
+	VMOVHLPS      X1, X1, X0
+	VMAXPS        X0, X1, X1
+	VMOVSHDUP     X1, X0
+	VMAXPS        X0, X1, X1
+	VZEROUPPER
+	MOVSS         X2, low+24(FP)
+	MOVSS         X1, high+28(FP)
+	RET
+
+// func quadAVX512(dst []float32, x0 []float32, x1 []float32, x2 []float32, x3 []float32, scale float32, offset float32)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·quadAVX512(SB), NOSPLIT, $0-128
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         x0_base+24(FP), DX
+	MOVQ         x1_base+48(FP), BX
+	MOVQ         x2_base+72(FP), SI
+	MOVQ         x3_base+96(FP), DI
+	VBROADCASTSS scale+120(FP), Z0
+	VBROADCASTSS offset+124(FP), Z1
+	MOVQ         dst_len+8(FP), R8
+	XORQ         AX, AX
+	SUBQ         $0x10, R8
+	JL           tail
+
+whole:
+	VMOVUPS     (DI)(AX*4), Z2
+	VMOVUPS     Z1, Z3
+	VFMADD231PS Z0, Z2, Z3
+	VCVTPS2DQ   Z3, Z2
+	VPSLLD      $0x08, Z2, Z2
+	VMOVUPS     (SI)(AX*4), Z3
+	VMOVUPS     Z1, Z4
+	VFMADD231PS Z0, Z3, Z4
+	VCVTPS2DQ   Z4, Z3
+	VANDPS      splat000000ff<>+0(SB), Z3, Z3
+	VORPS       Z3, Z2, Z2
+	VPSLLD      $0x08, Z2, Z2
+	VMOVUPS     (BX)(AX*4), Z3
+	VMOVUPS     Z1, Z4
+	VFMADD231PS Z0, Z3, Z4
+	VCVTPS2DQ   Z4, Z3
+	VANDPS      splat000000ff<>+0(SB), Z3, Z3
+	VORPS       Z3, Z2, Z2
+	VPSLLD      $0x08, Z2, Z2
+	VMOVUPS     (DX)(AX*4), Z3
+	VMOVUPS     Z1, Z4
+	VFMADD231PS Z0, Z3, Z4
+	VCVTPS2DQ   Z4, Z3
+	VANDPS      splat000000ff<>+0(SB), Z3, Z3
+	VORPS       Z3, Z2, Z2
+	VMOVUPS     Z2, (CX)(AX*4)
+	ADDQ        $0x10, AX
+	SUBQ        $0x10, R8
+	JGE         whole
+
+tail:
+	ADDQ        $0x10, R8
+	JZ          done
+	MOVQ        $-1, R9
+	BZHIQ       R8, R9, R9
+	KMOVW       R9, K1
+	VMOVUPS.Z   (DI)(AX*4), K1, Z2
+	VMOVUPS     Z1, Z3
+	VFMADD231PS Z0, Z2, Z3
+	VCVTPS2DQ   Z3, Z2
+	VPSLLD      $0x08, Z2, Z2
+	VMOVUPS.Z   (SI)(AX*4), K1, Z3
+	VMOVUPS     Z1, Z4
+	VFMADD231PS Z0, Z3, Z4
+	VCVTPS2DQ   Z4, Z3
+	VANDPS      splat000000ff<>+0(SB), Z3, Z3
+	VORPS       Z3, Z2, Z2
+	VPSLLD      $0x08, Z2, Z2
+	VMOVUPS.Z   (BX)(AX*4), K1, Z3
+	VMOVUPS     Z1, Z4
+	VFMADD231PS Z0, Z3, Z4
+	VCVTPS2DQ   Z4, Z3
+	VANDPS      splat000000ff<>+0(SB), Z3, Z3
+	VORPS       Z3, Z2, Z2
+	VPSLLD      $0x08, Z2, Z2
+	VMOVUPS.Z   (DX)(AX*4), K1, Z3
+	VMOVUPS     Z1, Z1
+	VFMADD231PS Z0, Z3, Z1
+	VCVTPS2DQ   Z1, Z0
+	VANDPS      splat000000ff<>+0(SB), Z0, Z0
+	VORPS       Z0, Z2, Z0
+	VMOVUPS     Z0, K1, (CX)(AX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func reluAVX512(dst []float32, x []float32)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·reluAVX512(SB), NOSPLIT, $0-48
+	MOVQ dst_base+0(FP), CX
+	MOVQ x_base+24(FP), DX
+	MOVQ dst_len+8(FP), BX
+	XORQ AX, AX
+	SUBQ $0x10, BX
+	JL   tail
+
+whole:
+	VMOVUPS splat00000000<>+0(SB), Z0
+	VMOVUPS (DX)(AX*4), Z1
+	VMAXPS  Z1, Z0, Z0
+	VMOVUPS Z0, (CX)(AX*4)
+	ADDQ    $0x10, AX
+	SUBQ    $0x10, BX
+	JGE     whole
+
+tail:
+	ADDQ      $0x10, BX
+	JZ        done
+	MOVQ      $-1, SI
+	BZHIQ     BX, SI, SI
+	KMOVW     SI, K1
+	VMOVUPS   splat00000000<>+0(SB), Z0
+	VMOVUPS.Z (DX)(AX*4), K1, Z1
+	VMAXPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (CX)(AX*4)
 
 done:
@@ -4756,12 +7503,120 @@ next:
 	VMOVHLPS      X1, X1, X0
 	VADDPS        X0, X1, X1
 	VMOVSHDUP     X1, X0
-	VADDSS        X0, X1, X1
+	VADDPS        X0, X1, X1
 	VMOVSS        X1, (AX)
 	ADDQ          DX, CX
 	ADDQ          $0x04, AX
 	DECQ          BX
 	JNZ           next
+	VZEROUPPER
+	RET
+
+// func distancesAVX512(dst []float32, x []float32, y []float32, z []float32, px float32, py float32, pz float32)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·distancesAVX512(SB), NOSPLIT, $0-108
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         x_base+24(FP), DX
+	MOVQ         y_base+48(FP), BX
+	MOVQ         z_base+72(FP), SI
+	VBROADCASTSS px+96(FP), Z0
+	VBROADCASTSS py+100(FP), Z1
+	VBROADCASTSS pz+104(FP), Z2
+	MOVQ         dst_len+8(FP), DI
+	XORQ         AX, AX
+	SUBQ         $0x10, DI
+	JL           tail
+
+whole:
+	VMOVUPS (DX)(AX*4), Z3
+	VSUBPS  Z0, Z3, Z3
+	VMULPS  Z3, Z3, Z3
+	VMOVUPS (BX)(AX*4), Z4
+	VSUBPS  Z1, Z4, Z4
+	VMULPS  Z4, Z4, Z4
+	VADDPS  Z4, Z3, Z3
+	VMOVUPS (SI)(AX*4), Z4
+	VSUBPS  Z2, Z4, Z4
+	VMULPS  Z4, Z4, Z4
+	VADDPS  Z4, Z3, Z3
+	VMOVUPS Z3, (CX)(AX*4)
+	ADDQ    $0x10, AX
+	SUBQ    $0x10, DI
+	JGE     whole
+
+tail:
+	ADDQ      $0x10, DI
+	JZ        done
+	MOVQ      $-1, R8
+	BZHIQ     DI, R8, R8
+	KMOVW     R8, K1
+	VMOVUPS.Z (DX)(AX*4), K1, Z3
+	VSUBPS    Z0, Z3, Z0
+	VMULPS    Z0, Z0, Z0
+	VMOVUPS.Z (BX)(AX*4), K1, Z3
+	VSUBPS    Z1, Z3, Z1
+	VMULPS    Z1, Z1, Z1
+	VADDPS    Z1, Z0, Z0
+	VMOVUPS.Z (SI)(AX*4), K1, Z1
+	VSUBPS    Z2, Z1, Z1
+	VMULPS    Z1, Z1, Z1
+	VADDPS    Z1, Z0, Z0
+	VMOVUPS   Z0, K1, (CX)(AX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func nearestAVX512(squared []float32, queries []float32, points []float32, count int)
+// Requires: AVX, AVX512F
+TEXT ·nearestAVX512(SB), NOSPLIT, $0-80
+	MOVQ    squared_base+0(FP), AX
+	MOVQ    queries_base+24(FP), CX
+	MOVQ    points_base+48(FP), DX
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	VMOVUPS 128(AX), Z2
+	VMOVUPS 192(AX), Z3
+	VMOVUPS 256(AX), Z4
+	VMOVUPS 320(AX), Z5
+	VMOVUPS 384(AX), Z6
+	MOVQ    count+72(FP), BX
+
+point0:
+	VBROADCASTSS (DX), Z7
+	VSUBPS       (CX), Z7, Z7
+	VMULPS       Z7, Z7, Z7
+	VBROADCASTSS 4(DX), Z8
+	VSUBPS       64(CX), Z8, Z8
+	VMULPS       Z8, Z8, Z8
+	VADDPS       Z8, Z7, Z7
+	VBROADCASTSS 8(DX), Z8
+	VSUBPS       128(CX), Z8, Z8
+	VMULPS       Z8, Z8, Z8
+	VADDPS       Z8, Z7, Z7
+	VMAXPS       Z7, Z5, Z8
+	VMINPS       Z8, Z6, Z6
+	VMAXPS       Z7, Z4, Z8
+	VMINPS       Z8, Z5, Z5
+	VMAXPS       Z7, Z3, Z8
+	VMINPS       Z8, Z4, Z4
+	VMAXPS       Z7, Z2, Z8
+	VMINPS       Z8, Z3, Z3
+	VMAXPS       Z7, Z1, Z8
+	VMINPS       Z8, Z2, Z2
+	VMAXPS       Z7, Z0, Z8
+	VMINPS       Z8, Z1, Z1
+	VMINPS       Z7, Z0, Z0
+	ADDQ         $+12, DX
+	DECQ         BX
+	JNZ          point0
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      Z3, 192(AX)
+	VMOVUPS      Z4, 256(AX)
+	VMOVUPS      Z5, 320(AX)
+	VMOVUPS      Z6, 384(AX)
 	VZEROUPPER
 	RET
 
@@ -4832,8 +7687,8 @@ TEXT ·tile16AVX512(SB), NOSPLIT, $0-144
 	MOVQ       depth+128(FP), R10
 
 depth0_0:
-	VMOVUPS      (R8), Z0
 	PREFETCHT1   (R9)
+	VMOVUPS      (R8), Z0
 	VBROADCASTSS (AX), Z3
 	VFMADD231PS  Z3, Z0, Z4
 	VBROADCASTSS (AX)(CX*1), Z3
@@ -4989,9 +7844,9 @@ TEXT ·tile32AVX512(SB), NOSPLIT, $0-144
 	MOVQ       depth+128(FP), R10
 
 depth0_0:
+	PREFETCHT1   (R9)
 	VMOVUPS      (R8), Z0
 	VMOVUPS      64(R8), Z1
-	PREFETCHT1   (R9)
 	VBROADCASTSS (AX), Z3
 	VFMADD231PS  Z3, Z0, Z4
 	VFMADD231PS  Z3, Z1, Z5
@@ -5195,10 +8050,10 @@ TEXT ·tile48AVX512(SB), NOSPLIT, $0-144
 	MOVQ       depth+128(FP), R10
 
 depth0_0:
+	PREFETCHT1   (R9)
 	VMOVUPS      (R8), Z0
 	VMOVUPS      64(R8), Z1
 	VMOVUPS      128(R8), Z2
-	PREFETCHT1   (R9)
 	VBROADCASTSS (AX), Z3
 	VFMADD231PS  Z3, Z0, Z4
 	VFMADD231PS  Z3, Z1, Z5
@@ -5236,6 +8091,816 @@ depth0_0:
 	ADDQ         $0x20, R9
 	DECQ         R10
 	JNZ          depth0_0
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	VADDPS       (AX), Z4, Z4
+	VADDPS       64(AX), Z5, Z5
+	VADDPS       128(AX), Z6, Z6
+	ADDQ         CX, AX
+	VADDPS       (AX), Z7, Z7
+	VADDPS       64(AX), Z8, Z8
+	VADDPS       128(AX), Z9, Z9
+	ADDQ         CX, AX
+	VADDPS       (AX), Z10, Z10
+	VADDPS       64(AX), Z11, Z11
+	VADDPS       128(AX), Z12, Z12
+	ADDQ         CX, AX
+	VADDPS       (AX), Z13, Z13
+	VADDPS       64(AX), Z14, Z14
+	VADDPS       128(AX), Z15, Z15
+	ADDQ         CX, AX
+	VADDPS       (AX), Z16, Z16
+	VADDPS       64(AX), Z17, Z17
+	VADDPS       128(AX), Z18, Z18
+	ADDQ         CX, AX
+	VADDPS       (AX), Z19, Z19
+	VADDPS       64(AX), Z20, Z20
+	VADDPS       128(AX), Z21, Z21
+	ADDQ         CX, AX
+	VADDPS       (AX), Z22, Z22
+	VADDPS       64(AX), Z23, Z23
+	VADDPS       128(AX), Z24, Z24
+	ADDQ         CX, AX
+	VADDPS       (AX), Z25, Z25
+	VADDPS       64(AX), Z26, Z26
+	VADDPS       128(AX), Z27, Z27
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	VMOVUPS      Z4, (AX)
+	VMOVUPS      Z5, 64(AX)
+	VMOVUPS      Z6, 128(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z7, (AX)
+	VMOVUPS      Z8, 64(AX)
+	VMOVUPS      Z9, 128(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z10, (AX)
+	VMOVUPS      Z11, 64(AX)
+	VMOVUPS      Z12, 128(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z13, (AX)
+	VMOVUPS      Z14, 64(AX)
+	VMOVUPS      Z15, 128(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z16, (AX)
+	VMOVUPS      Z17, 64(AX)
+	VMOVUPS      Z18, 128(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z19, (AX)
+	VMOVUPS      Z20, 64(AX)
+	VMOVUPS      Z21, 128(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z22, (AX)
+	VMOVUPS      Z23, 64(AX)
+	VMOVUPS      Z24, 128(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z25, (AX)
+	VMOVUPS      Z26, 64(AX)
+	VMOVUPS      Z27, 128(AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+// func quadTile16AVX512(c []float32, cRow int, add []float32, addRow int, a []float32, aRow int, aStep int, b []float32, depth int, ahead int)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
+TEXT ·quadTile16AVX512(SB), NOSPLIT, $0-144
+	MOVQ       add_base+32(FP), AX
+	MOVQ       addRow+56(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX), AX
+	PREFETCHT0 (AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	ADDQ       CX, AX
+	MOVQ       c_base+0(FP), AX
+	MOVQ       cRow+24(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX), AX
+	PREFETCHT0 (AX)
+	VXORPS     Z4, Z4, Z4
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	VXORPS     Z5, Z5, Z5
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	VXORPS     Z6, Z6, Z6
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	VXORPS     Z7, Z7, Z7
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	VXORPS     Z8, Z8, Z8
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	VXORPS     Z9, Z9, Z9
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	VXORPS     Z10, Z10, Z10
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	VXORPS     Z11, Z11, Z11
+	ADDQ       CX, AX
+	MOVQ       a_base+64(FP), AX
+	MOVQ       aRow+88(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX), AX
+	LEAQ       (CX)(CX*2), DX
+	LEAQ       (CX)(CX*4), BX
+	LEAQ       (DX)(CX*4), SI
+	MOVQ       aStep+96(FP), DI
+	SHLQ       $0x02, DI
+	MOVQ       b_base+104(FP), R8
+	MOVQ       ahead+136(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R8, R9
+	MOVQ       depth+128(FP), R10
+
+depth0_0:
+	PREFETCHT1   (R9)
+	VMOVUPS      (R8), Z0
+	VBROADCASTSS (AX), Z3
+	VPDPBUSD     Z0, Z3, Z4
+	VBROADCASTSS (AX)(CX*1), Z3
+	VPDPBUSD     Z0, Z3, Z5
+	VBROADCASTSS (AX)(CX*2), Z3
+	VPDPBUSD     Z0, Z3, Z6
+	VBROADCASTSS (AX)(DX*1), Z3
+	VPDPBUSD     Z0, Z3, Z7
+	VBROADCASTSS (AX)(CX*4), Z3
+	VPDPBUSD     Z0, Z3, Z8
+	VBROADCASTSS (AX)(BX*1), Z3
+	VPDPBUSD     Z0, Z3, Z9
+	VBROADCASTSS (AX)(DX*2), Z3
+	VPDPBUSD     Z0, Z3, Z10
+	VBROADCASTSS (AX)(SI*1), Z3
+	VPDPBUSD     Z0, Z3, Z11
+	ADDQ         DI, AX
+	ADDQ         $0x000000c0, R8
+	ADDQ         $0x20, R9
+	DECQ         R10
+	JNZ          depth0_0
+	VMOVUPS      (R8), Z0
+	VBROADCASTSS (AX), Z3
+	VCVTDQ2PS    Z4, Z4
+	VMULPS       Z0, Z4, Z4
+	VMULPS       Z3, Z4, Z4
+	VBROADCASTSS (AX)(CX*1), Z3
+	VCVTDQ2PS    Z5, Z5
+	VMULPS       Z0, Z5, Z5
+	VMULPS       Z3, Z5, Z5
+	VBROADCASTSS (AX)(CX*2), Z3
+	VCVTDQ2PS    Z6, Z6
+	VMULPS       Z0, Z6, Z6
+	VMULPS       Z3, Z6, Z6
+	VBROADCASTSS (AX)(DX*1), Z3
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       Z0, Z7, Z7
+	VMULPS       Z3, Z7, Z7
+	VBROADCASTSS (AX)(CX*4), Z3
+	VCVTDQ2PS    Z8, Z8
+	VMULPS       Z0, Z8, Z8
+	VMULPS       Z3, Z8, Z8
+	VBROADCASTSS (AX)(BX*1), Z3
+	VCVTDQ2PS    Z9, Z9
+	VMULPS       Z0, Z9, Z9
+	VMULPS       Z3, Z9, Z9
+	VBROADCASTSS (AX)(DX*2), Z3
+	VCVTDQ2PS    Z10, Z10
+	VMULPS       Z0, Z10, Z10
+	VMULPS       Z3, Z10, Z10
+	VBROADCASTSS (AX)(SI*1), Z3
+	VCVTDQ2PS    Z11, Z11
+	VMULPS       Z0, Z11, Z11
+	VMULPS       Z3, Z11, Z11
+	ADDQ         DI, AX
+	ADDQ         $0x000000c0, R8
+	VMOVUPS      (R8), Z0
+	VBROADCASTSS (AX), Z3
+	VFMADD231PS  Z3, Z0, Z4
+	VBROADCASTSS (AX)(CX*1), Z3
+	VFMADD231PS  Z3, Z0, Z5
+	VBROADCASTSS (AX)(CX*2), Z3
+	VFMADD231PS  Z3, Z0, Z6
+	VBROADCASTSS (AX)(DX*1), Z3
+	VFMADD231PS  Z3, Z0, Z7
+	VBROADCASTSS (AX)(CX*4), Z3
+	VFMADD231PS  Z3, Z0, Z8
+	VBROADCASTSS (AX)(BX*1), Z3
+	VFMADD231PS  Z3, Z0, Z9
+	VBROADCASTSS (AX)(DX*2), Z3
+	VFMADD231PS  Z3, Z0, Z10
+	VBROADCASTSS (AX)(SI*1), Z3
+	VFMADD231PS  Z3, Z0, Z11
+	ADDQ         DI, AX
+	ADDQ         $0x000000c0, R8
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	VADDPS       (AX), Z4, Z4
+	ADDQ         CX, AX
+	VADDPS       (AX), Z5, Z5
+	ADDQ         CX, AX
+	VADDPS       (AX), Z6, Z6
+	ADDQ         CX, AX
+	VADDPS       (AX), Z7, Z7
+	ADDQ         CX, AX
+	VADDPS       (AX), Z8, Z8
+	ADDQ         CX, AX
+	VADDPS       (AX), Z9, Z9
+	ADDQ         CX, AX
+	VADDPS       (AX), Z10, Z10
+	ADDQ         CX, AX
+	VADDPS       (AX), Z11, Z11
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	VMOVUPS      Z4, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z5, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z6, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z7, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z8, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z9, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z10, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z11, (AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+// func quadTile32AVX512(c []float32, cRow int, add []float32, addRow int, a []float32, aRow int, aStep int, b []float32, depth int, ahead int)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
+TEXT ·quadTile32AVX512(SB), NOSPLIT, $0-144
+	MOVQ       add_base+32(FP), AX
+	MOVQ       addRow+56(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX), AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	ADDQ       CX, AX
+	MOVQ       c_base+0(FP), AX
+	MOVQ       cRow+24(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX), AX
+	PREFETCHT0 (AX)
+	VXORPS     Z4, Z4, Z4
+	PREFETCHT0 64(AX)
+	VXORPS     Z5, Z5, Z5
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	VXORPS     Z6, Z6, Z6
+	PREFETCHT0 64(AX)
+	VXORPS     Z7, Z7, Z7
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	VXORPS     Z8, Z8, Z8
+	PREFETCHT0 64(AX)
+	VXORPS     Z9, Z9, Z9
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	VXORPS     Z10, Z10, Z10
+	PREFETCHT0 64(AX)
+	VXORPS     Z11, Z11, Z11
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	VXORPS     Z12, Z12, Z12
+	PREFETCHT0 64(AX)
+	VXORPS     Z13, Z13, Z13
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	VXORPS     Z14, Z14, Z14
+	PREFETCHT0 64(AX)
+	VXORPS     Z15, Z15, Z15
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	VXORPS     Z16, Z16, Z16
+	PREFETCHT0 64(AX)
+	VXORPS     Z17, Z17, Z17
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	VXORPS     Z18, Z18, Z18
+	PREFETCHT0 64(AX)
+	VXORPS     Z19, Z19, Z19
+	ADDQ       CX, AX
+	MOVQ       a_base+64(FP), AX
+	MOVQ       aRow+88(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX), AX
+	LEAQ       (CX)(CX*2), DX
+	LEAQ       (CX)(CX*4), BX
+	LEAQ       (DX)(CX*4), SI
+	MOVQ       aStep+96(FP), DI
+	SHLQ       $0x02, DI
+	MOVQ       b_base+104(FP), R8
+	MOVQ       ahead+136(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R8, R9
+	MOVQ       depth+128(FP), R10
+
+depth0_0:
+	PREFETCHT1   (R9)
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VBROADCASTSS (AX), Z3
+	VPDPBUSD     Z0, Z3, Z4
+	VPDPBUSD     Z1, Z3, Z5
+	VBROADCASTSS (AX)(CX*1), Z3
+	VPDPBUSD     Z0, Z3, Z6
+	VPDPBUSD     Z1, Z3, Z7
+	VBROADCASTSS (AX)(CX*2), Z3
+	VPDPBUSD     Z0, Z3, Z8
+	VPDPBUSD     Z1, Z3, Z9
+	VBROADCASTSS (AX)(DX*1), Z3
+	VPDPBUSD     Z0, Z3, Z10
+	VPDPBUSD     Z1, Z3, Z11
+	VBROADCASTSS (AX)(CX*4), Z3
+	VPDPBUSD     Z0, Z3, Z12
+	VPDPBUSD     Z1, Z3, Z13
+	VBROADCASTSS (AX)(BX*1), Z3
+	VPDPBUSD     Z0, Z3, Z14
+	VPDPBUSD     Z1, Z3, Z15
+	VBROADCASTSS (AX)(DX*2), Z3
+	VPDPBUSD     Z0, Z3, Z16
+	VPDPBUSD     Z1, Z3, Z17
+	VBROADCASTSS (AX)(SI*1), Z3
+	VPDPBUSD     Z0, Z3, Z18
+	VPDPBUSD     Z1, Z3, Z19
+	ADDQ         DI, AX
+	ADDQ         $0x000000c0, R8
+	ADDQ         $0x20, R9
+	DECQ         R10
+	JNZ          depth0_0
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VBROADCASTSS (AX), Z3
+	VCVTDQ2PS    Z4, Z4
+	VMULPS       Z0, Z4, Z4
+	VMULPS       Z3, Z4, Z4
+	VCVTDQ2PS    Z5, Z5
+	VMULPS       Z1, Z5, Z5
+	VMULPS       Z3, Z5, Z5
+	VBROADCASTSS (AX)(CX*1), Z3
+	VCVTDQ2PS    Z6, Z6
+	VMULPS       Z0, Z6, Z6
+	VMULPS       Z3, Z6, Z6
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       Z1, Z7, Z7
+	VMULPS       Z3, Z7, Z7
+	VBROADCASTSS (AX)(CX*2), Z3
+	VCVTDQ2PS    Z8, Z8
+	VMULPS       Z0, Z8, Z8
+	VMULPS       Z3, Z8, Z8
+	VCVTDQ2PS    Z9, Z9
+	VMULPS       Z1, Z9, Z9
+	VMULPS       Z3, Z9, Z9
+	VBROADCASTSS (AX)(DX*1), Z3
+	VCVTDQ2PS    Z10, Z10
+	VMULPS       Z0, Z10, Z10
+	VMULPS       Z3, Z10, Z10
+	VCVTDQ2PS    Z11, Z11
+	VMULPS       Z1, Z11, Z11
+	VMULPS       Z3, Z11, Z11
+	VBROADCASTSS (AX)(CX*4), Z3
+	VCVTDQ2PS    Z12, Z12
+	VMULPS       Z0, Z12, Z12
+	VMULPS       Z3, Z12, Z12
+	VCVTDQ2PS    Z13, Z13
+	VMULPS       Z1, Z13, Z13
+	VMULPS       Z3, Z13, Z13
+	VBROADCASTSS (AX)(BX*1), Z3
+	VCVTDQ2PS    Z14, Z14
+	VMULPS       Z0, Z14, Z14
+	VMULPS       Z3, Z14, Z14
+	VCVTDQ2PS    Z15, Z15
+	VMULPS       Z1, Z15, Z15
+	VMULPS       Z3, Z15, Z15
+	VBROADCASTSS (AX)(DX*2), Z3
+	VCVTDQ2PS    Z16, Z16
+	VMULPS       Z0, Z16, Z16
+	VMULPS       Z3, Z16, Z16
+	VCVTDQ2PS    Z17, Z17
+	VMULPS       Z1, Z17, Z17
+	VMULPS       Z3, Z17, Z17
+	VBROADCASTSS (AX)(SI*1), Z3
+	VCVTDQ2PS    Z18, Z18
+	VMULPS       Z0, Z18, Z18
+	VMULPS       Z3, Z18, Z18
+	VCVTDQ2PS    Z19, Z19
+	VMULPS       Z1, Z19, Z19
+	VMULPS       Z3, Z19, Z19
+	ADDQ         DI, AX
+	ADDQ         $0x000000c0, R8
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VBROADCASTSS (AX), Z3
+	VFMADD231PS  Z3, Z0, Z4
+	VFMADD231PS  Z3, Z1, Z5
+	VBROADCASTSS (AX)(CX*1), Z3
+	VFMADD231PS  Z3, Z0, Z6
+	VFMADD231PS  Z3, Z1, Z7
+	VBROADCASTSS (AX)(CX*2), Z3
+	VFMADD231PS  Z3, Z0, Z8
+	VFMADD231PS  Z3, Z1, Z9
+	VBROADCASTSS (AX)(DX*1), Z3
+	VFMADD231PS  Z3, Z0, Z10
+	VFMADD231PS  Z3, Z1, Z11
+	VBROADCASTSS (AX)(CX*4), Z3
+	VFMADD231PS  Z3, Z0, Z12
+	VFMADD231PS  Z3, Z1, Z13
+	VBROADCASTSS (AX)(BX*1), Z3
+	VFMADD231PS  Z3, Z0, Z14
+	VFMADD231PS  Z3, Z1, Z15
+	VBROADCASTSS (AX)(DX*2), Z3
+	VFMADD231PS  Z3, Z0, Z16
+	VFMADD231PS  Z3, Z1, Z17
+	VBROADCASTSS (AX)(SI*1), Z3
+	VFMADD231PS  Z3, Z0, Z18
+	VFMADD231PS  Z3, Z1, Z19
+	ADDQ         DI, AX
+	ADDQ         $0x000000c0, R8
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	VADDPS       (AX), Z4, Z4
+	VADDPS       64(AX), Z5, Z5
+	ADDQ         CX, AX
+	VADDPS       (AX), Z6, Z6
+	VADDPS       64(AX), Z7, Z7
+	ADDQ         CX, AX
+	VADDPS       (AX), Z8, Z8
+	VADDPS       64(AX), Z9, Z9
+	ADDQ         CX, AX
+	VADDPS       (AX), Z10, Z10
+	VADDPS       64(AX), Z11, Z11
+	ADDQ         CX, AX
+	VADDPS       (AX), Z12, Z12
+	VADDPS       64(AX), Z13, Z13
+	ADDQ         CX, AX
+	VADDPS       (AX), Z14, Z14
+	VADDPS       64(AX), Z15, Z15
+	ADDQ         CX, AX
+	VADDPS       (AX), Z16, Z16
+	VADDPS       64(AX), Z17, Z17
+	ADDQ         CX, AX
+	VADDPS       (AX), Z18, Z18
+	VADDPS       64(AX), Z19, Z19
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	VMOVUPS      Z4, (AX)
+	VMOVUPS      Z5, 64(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z6, (AX)
+	VMOVUPS      Z7, 64(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z8, (AX)
+	VMOVUPS      Z9, 64(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z10, (AX)
+	VMOVUPS      Z11, 64(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z12, (AX)
+	VMOVUPS      Z13, 64(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z14, (AX)
+	VMOVUPS      Z15, 64(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z16, (AX)
+	VMOVUPS      Z17, 64(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z18, (AX)
+	VMOVUPS      Z19, 64(AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+// func quadTile48AVX512(c []float32, cRow int, add []float32, addRow int, a []float32, aRow int, aStep int, b []float32, depth int, ahead int)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
+TEXT ·quadTile48AVX512(SB), NOSPLIT, $0-144
+	MOVQ       add_base+32(FP), AX
+	MOVQ       addRow+56(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX), AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	ADDQ       CX, AX
+	MOVQ       c_base+0(FP), AX
+	MOVQ       cRow+24(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX), AX
+	PREFETCHT0 (AX)
+	VXORPS     Z4, Z4, Z4
+	PREFETCHT0 64(AX)
+	VXORPS     Z5, Z5, Z5
+	PREFETCHT0 128(AX)
+	VXORPS     Z6, Z6, Z6
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	VXORPS     Z7, Z7, Z7
+	PREFETCHT0 64(AX)
+	VXORPS     Z8, Z8, Z8
+	PREFETCHT0 128(AX)
+	VXORPS     Z9, Z9, Z9
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	VXORPS     Z10, Z10, Z10
+	PREFETCHT0 64(AX)
+	VXORPS     Z11, Z11, Z11
+	PREFETCHT0 128(AX)
+	VXORPS     Z12, Z12, Z12
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	VXORPS     Z13, Z13, Z13
+	PREFETCHT0 64(AX)
+	VXORPS     Z14, Z14, Z14
+	PREFETCHT0 128(AX)
+	VXORPS     Z15, Z15, Z15
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	VXORPS     Z16, Z16, Z16
+	PREFETCHT0 64(AX)
+	VXORPS     Z17, Z17, Z17
+	PREFETCHT0 128(AX)
+	VXORPS     Z18, Z18, Z18
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	VXORPS     Z19, Z19, Z19
+	PREFETCHT0 64(AX)
+	VXORPS     Z20, Z20, Z20
+	PREFETCHT0 128(AX)
+	VXORPS     Z21, Z21, Z21
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	VXORPS     Z22, Z22, Z22
+	PREFETCHT0 64(AX)
+	VXORPS     Z23, Z23, Z23
+	PREFETCHT0 128(AX)
+	VXORPS     Z24, Z24, Z24
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	VXORPS     Z25, Z25, Z25
+	PREFETCHT0 64(AX)
+	VXORPS     Z26, Z26, Z26
+	PREFETCHT0 128(AX)
+	VXORPS     Z27, Z27, Z27
+	ADDQ       CX, AX
+	MOVQ       a_base+64(FP), AX
+	MOVQ       aRow+88(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX), AX
+	LEAQ       (CX)(CX*2), DX
+	LEAQ       (CX)(CX*4), BX
+	LEAQ       (DX)(CX*4), SI
+	MOVQ       aStep+96(FP), DI
+	SHLQ       $0x02, DI
+	MOVQ       b_base+104(FP), R8
+	MOVQ       ahead+136(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R8, R9
+	MOVQ       depth+128(FP), R10
+
+depth0_0:
+	PREFETCHT1   (R9)
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VMOVUPS      128(R8), Z2
+	VBROADCASTSS (AX), Z3
+	VPDPBUSD     Z0, Z3, Z4
+	VPDPBUSD     Z1, Z3, Z5
+	VPDPBUSD     Z2, Z3, Z6
+	VBROADCASTSS (AX)(CX*1), Z3
+	VPDPBUSD     Z0, Z3, Z7
+	VPDPBUSD     Z1, Z3, Z8
+	VPDPBUSD     Z2, Z3, Z9
+	VBROADCASTSS (AX)(CX*2), Z3
+	VPDPBUSD     Z0, Z3, Z10
+	VPDPBUSD     Z1, Z3, Z11
+	VPDPBUSD     Z2, Z3, Z12
+	VBROADCASTSS (AX)(DX*1), Z3
+	VPDPBUSD     Z0, Z3, Z13
+	VPDPBUSD     Z1, Z3, Z14
+	VPDPBUSD     Z2, Z3, Z15
+	VBROADCASTSS (AX)(CX*4), Z3
+	VPDPBUSD     Z0, Z3, Z16
+	VPDPBUSD     Z1, Z3, Z17
+	VPDPBUSD     Z2, Z3, Z18
+	VBROADCASTSS (AX)(BX*1), Z3
+	VPDPBUSD     Z0, Z3, Z19
+	VPDPBUSD     Z1, Z3, Z20
+	VPDPBUSD     Z2, Z3, Z21
+	VBROADCASTSS (AX)(DX*2), Z3
+	VPDPBUSD     Z0, Z3, Z22
+	VPDPBUSD     Z1, Z3, Z23
+	VPDPBUSD     Z2, Z3, Z24
+	VBROADCASTSS (AX)(SI*1), Z3
+	VPDPBUSD     Z0, Z3, Z25
+	VPDPBUSD     Z1, Z3, Z26
+	VPDPBUSD     Z2, Z3, Z27
+	ADDQ         DI, AX
+	ADDQ         $0x000000c0, R8
+	ADDQ         $0x20, R9
+	DECQ         R10
+	JNZ          depth0_0
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VMOVUPS      128(R8), Z2
+	VBROADCASTSS (AX), Z3
+	VCVTDQ2PS    Z4, Z4
+	VMULPS       Z0, Z4, Z4
+	VMULPS       Z3, Z4, Z4
+	VCVTDQ2PS    Z5, Z5
+	VMULPS       Z1, Z5, Z5
+	VMULPS       Z3, Z5, Z5
+	VCVTDQ2PS    Z6, Z6
+	VMULPS       Z2, Z6, Z6
+	VMULPS       Z3, Z6, Z6
+	VBROADCASTSS (AX)(CX*1), Z3
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       Z0, Z7, Z7
+	VMULPS       Z3, Z7, Z7
+	VCVTDQ2PS    Z8, Z8
+	VMULPS       Z1, Z8, Z8
+	VMULPS       Z3, Z8, Z8
+	VCVTDQ2PS    Z9, Z9
+	VMULPS       Z2, Z9, Z9
+	VMULPS       Z3, Z9, Z9
+	VBROADCASTSS (AX)(CX*2), Z3
+	VCVTDQ2PS    Z10, Z10
+	VMULPS       Z0, Z10, Z10
+	VMULPS       Z3, Z10, Z10
+	VCVTDQ2PS    Z11, Z11
+	VMULPS       Z1, Z11, Z11
+	VMULPS       Z3, Z11, Z11
+	VCVTDQ2PS    Z12, Z12
+	VMULPS       Z2, Z12, Z12
+	VMULPS       Z3, Z12, Z12
+	VBROADCASTSS (AX)(DX*1), Z3
+	VCVTDQ2PS    Z13, Z13
+	VMULPS       Z0, Z13, Z13
+	VMULPS       Z3, Z13, Z13
+	VCVTDQ2PS    Z14, Z14
+	VMULPS       Z1, Z14, Z14
+	VMULPS       Z3, Z14, Z14
+	VCVTDQ2PS    Z15, Z15
+	VMULPS       Z2, Z15, Z15
+	VMULPS       Z3, Z15, Z15
+	VBROADCASTSS (AX)(CX*4), Z3
+	VCVTDQ2PS    Z16, Z16
+	VMULPS       Z0, Z16, Z16
+	VMULPS       Z3, Z16, Z16
+	VCVTDQ2PS    Z17, Z17
+	VMULPS       Z1, Z17, Z17
+	VMULPS       Z3, Z17, Z17
+	VCVTDQ2PS    Z18, Z18
+	VMULPS       Z2, Z18, Z18
+	VMULPS       Z3, Z18, Z18
+	VBROADCASTSS (AX)(BX*1), Z3
+	VCVTDQ2PS    Z19, Z19
+	VMULPS       Z0, Z19, Z19
+	VMULPS       Z3, Z19, Z19
+	VCVTDQ2PS    Z20, Z20
+	VMULPS       Z1, Z20, Z20
+	VMULPS       Z3, Z20, Z20
+	VCVTDQ2PS    Z21, Z21
+	VMULPS       Z2, Z21, Z21
+	VMULPS       Z3, Z21, Z21
+	VBROADCASTSS (AX)(DX*2), Z3
+	VCVTDQ2PS    Z22, Z22
+	VMULPS       Z0, Z22, Z22
+	VMULPS       Z3, Z22, Z22
+	VCVTDQ2PS    Z23, Z23
+	VMULPS       Z1, Z23, Z23
+	VMULPS       Z3, Z23, Z23
+	VCVTDQ2PS    Z24, Z24
+	VMULPS       Z2, Z24, Z24
+	VMULPS       Z3, Z24, Z24
+	VBROADCASTSS (AX)(SI*1), Z3
+	VCVTDQ2PS    Z25, Z25
+	VMULPS       Z0, Z25, Z25
+	VMULPS       Z3, Z25, Z25
+	VCVTDQ2PS    Z26, Z26
+	VMULPS       Z1, Z26, Z26
+	VMULPS       Z3, Z26, Z26
+	VCVTDQ2PS    Z27, Z27
+	VMULPS       Z2, Z27, Z27
+	VMULPS       Z3, Z27, Z27
+	ADDQ         DI, AX
+	ADDQ         $0x000000c0, R8
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VMOVUPS      128(R8), Z2
+	VBROADCASTSS (AX), Z3
+	VFMADD231PS  Z3, Z0, Z4
+	VFMADD231PS  Z3, Z1, Z5
+	VFMADD231PS  Z3, Z2, Z6
+	VBROADCASTSS (AX)(CX*1), Z3
+	VFMADD231PS  Z3, Z0, Z7
+	VFMADD231PS  Z3, Z1, Z8
+	VFMADD231PS  Z3, Z2, Z9
+	VBROADCASTSS (AX)(CX*2), Z3
+	VFMADD231PS  Z3, Z0, Z10
+	VFMADD231PS  Z3, Z1, Z11
+	VFMADD231PS  Z3, Z2, Z12
+	VBROADCASTSS (AX)(DX*1), Z3
+	VFMADD231PS  Z3, Z0, Z13
+	VFMADD231PS  Z3, Z1, Z14
+	VFMADD231PS  Z3, Z2, Z15
+	VBROADCASTSS (AX)(CX*4), Z3
+	VFMADD231PS  Z3, Z0, Z16
+	VFMADD231PS  Z3, Z1, Z17
+	VFMADD231PS  Z3, Z2, Z18
+	VBROADCASTSS (AX)(BX*1), Z3
+	VFMADD231PS  Z3, Z0, Z19
+	VFMADD231PS  Z3, Z1, Z20
+	VFMADD231PS  Z3, Z2, Z21
+	VBROADCASTSS (AX)(DX*2), Z3
+	VFMADD231PS  Z3, Z0, Z22
+	VFMADD231PS  Z3, Z1, Z23
+	VFMADD231PS  Z3, Z2, Z24
+	VBROADCASTSS (AX)(SI*1), Z3
+	VFMADD231PS  Z3, Z0, Z25
+	VFMADD231PS  Z3, Z1, Z26
+	VFMADD231PS  Z3, Z2, Z27
+	ADDQ         DI, AX
+	ADDQ         $0x000000c0, R8
 	MOVQ         add_base+32(FP), AX
 	MOVQ         addRow+56(FP), CX
 	SHLQ         $0x02, CX
@@ -5378,8 +9043,8 @@ TEXT ·pairTile16AVX512(SB), NOSPLIT, $0-144
 	MOVQ       depth+128(FP), R10
 
 depth0_0:
-	VMOVUPS      (R8), Z0
 	PREFETCHT1   (R9)
+	VMOVUPS      (R8), Z0
 	VBROADCASTSS (AX), Z3
 	LONG         $0x487ef262
 	WORD         $0xe352
@@ -5543,9 +9208,9 @@ TEXT ·pairTile32AVX512(SB), NOSPLIT, $0-144
 	MOVQ       depth+128(FP), R10
 
 depth0_0:
+	PREFETCHT1   (R9)
 	VMOVUPS      (R8), Z0
 	VMOVUPS      64(R8), Z1
-	PREFETCHT1   (R9)
 	VBROADCASTSS (AX), Z3
 	LONG         $0x487ef262
 	WORD         $0xe352
@@ -5765,10 +9430,10 @@ TEXT ·pairTile48AVX512(SB), NOSPLIT, $0-144
 	MOVQ       depth+128(FP), R10
 
 depth0_0:
+	PREFETCHT1   (R9)
 	VMOVUPS      (R8), Z0
 	VMOVUPS      64(R8), Z1
 	VMOVUPS      128(R8), Z2
-	PREFETCHT1   (R9)
 	VBROADCASTSS (AX), Z3
 	LONG         $0x487ef262
 	WORD         $0xe352

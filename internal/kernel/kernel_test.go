@@ -53,6 +53,10 @@ func TestRowKernelsEqualTheirTwins(t *testing.T) {
 		"add":          func(s *set, x [][]float32) { s.add(x[0], x[1], x[2]) },
 		"mul":          func(s *set, x [][]float32) { s.mul(x[0], x[1], x[2]) },
 		"mulAdd":       func(s *set, x [][]float32) { s.mulAdd(x[0], x[1], x[2]) },
+		"larger":       func(s *set, x [][]float32) { s.larger(x[0], x[1], x[2]) },
+		"relu":         func(s *set, x [][]float32) { s.relu(x[0], x[1]) },
+		"smaller":      func(s *set, x [][]float32) { s.smaller(x[0], x[1], x[2]) },
+		"distances":    func(s *set, x [][]float32) { s.distances(x[0], x[1], x[2], x[3], 1, 2, 3) },
 		"axpy":         func(s *set, x [][]float32) { s.axpy(x[0], x[1], 0.3) },
 		"affine":       func(s *set, x [][]float32) { s.affine(x[0], x[1], 0.3, -2) },
 		"sum":          func(s *set, x [][]float32) { x[10][0] = s.sum(x[0]) },
@@ -75,6 +79,13 @@ func TestRowKernelsEqualTheirTwins(t *testing.T) {
 			mulGo(x[3], x[3], x[3])
 			s.adamW(x[0], x[1], x[2], x[3], 0.5, 0.9, 0.99, 0.1, 1e-3, 0.95)
 		},
+		"bounds": func(s *set, x [][]float32) { x[10][0], x[10][1] = s.bounds(x[0]) },
+		"quad": func(s *set, x [][]float32) {
+			s.quad(x[0], x[1], x[2], x[3], x[4], 11, 3)
+			for i, word := range x[0] {
+				x[0][i], x[1][i] = float32(math.Float32bits(word)>>16)/1024, float32(math.Float32bits(word)&0xffff)/1024
+			}
+		},
 		"pair": func(s *set, x [][]float32) {
 			s.pair(x[0], x[1], x[2])
 			for i, word := range x[0] {
@@ -85,7 +96,7 @@ func TestRowKernelsEqualTheirTwins(t *testing.T) {
 	for name, run := range kernels {
 		t.Run(name, func(t *testing.T) {
 			for _, n := range []int{0, 1, 7, 8, 9, 15, 16, 17, 33, 101} {
-				againstTwin(t, append(slices.Repeat([]int{n}, 10), 1), 2, 2e-5, run)
+				againstTwin(t, append(slices.Repeat([]int{n}, 10), 2), 2, 2e-5, run)
 			}
 		})
 	}
@@ -126,15 +137,24 @@ func TestRecurrencesEqualTheirTwins(t *testing.T) {
 	}
 }
 
+func TestNearestEqualsItsTwin(t *testing.T) {
+	for _, count := range []int{1, 8, 37} {
+		againstTwin(t, []int{Kept * Queries, 3 * Queries, 3 * count}, 1, 1e-6, func(s *set, x [][]float32) {
+			affineGo(x[0], x[0], 0, 99)
+			s.nearest(x[0], x[1], x[2], count)
+		})
+	}
+}
+
 func TestTilesEqualTheirTwins(t *testing.T) {
-	for _, precision := range []Precision{FP32, BF16} {
+	for _, precision := range []Precision{FP32, BF16, INT8} {
 		for _, width := range []int{16, 32, 48} {
 			for _, depth := range []int{1, 5, 67} {
-				sizes := []int{tileRows * 51, tileRows * 49, 3 * tileRows * depth, depth * PanelWidth}
+				sizes := []int{tileRows * 51, tileRows * 49, 3 * tileRows * (depth + 2), (depth + 2) * PanelWidth}
 				againstTwin(t, sizes, 1, 1e-4, func(s *set, x [][]float32) {
 					pairGo(x[2], x[2], slices.Concat(x[2][1:], x[2]))
 					pairGo(x[3], x[3], slices.Concat(x[3][1:], x[3]))
-					s.tile(precision, width)(x[0], 51, x[1], 49, x[2], 3*depth, 3, x[3], depth, 0)
+					s.tile(precision, width)(x[0], 51, x[1], 49, x[2], 3*(depth+2), 3, x[3], depth, 0)
 				})
 			}
 		}

@@ -1,57 +1,6 @@
 package kernel
 
-import (
-	"math"
-	"slices"
-)
-
-// Precision is the number format of a matrix product's factors. Sums are always float32.
-type Precision int
-
-// A product works on 32-bit words: one float32, or two bfloat16 that are half its depth apart.
-const (
-	FP32 Precision = iota
-	BF16
-)
-
-// Fastest returns the precision whose products this CPU runs fastest.
-func Fastest() Precision {
-	if active.nativeBF16 {
-		return BF16
-	}
-	return FP32
-}
-
-// words is how many words hold n numbers.
-func (p Precision) words(n int) int {
-	if p == BF16 {
-		return ceilDiv(n, 2)
-	}
-	return n
-}
-
-// encode writes a vector as words.
-func (p Precision) encode(dst, x []float32) {
-	if p == FP32 {
-		copy(dst, x)
-		return
-	}
-	half, pairs := p.words(len(x)), len(x)/2
-	active.pair(dst[:pairs], x, x[half:])
-	if half > pairs {
-		dst[pairs] = pairOf(x[pairs], 0)
-	}
-}
-
-func pairGo(dst, low, high []float32) {
-	for i := range dst {
-		dst[i] = pairOf(low[i], high[i])
-	}
-}
-
-func pairOf(low, high float32) float32 {
-	return math.Float32frombits((math.Float32bits(low)+0x8000)>>16 | (math.Float32bits(high)+0x8000)&0xffff0000)
-}
+import "slices"
 
 // PanelWidth is the number of columns that a Matrix keeps together.
 const PanelWidth = 48
@@ -61,21 +10,23 @@ const PanelWidth = 48
 type Matrix struct {
 	precision     Precision
 	rows, columns int
-	depth         int // rows of words
+	// A panel has height rows of words: depth of numbers, and the precision's trailer.
+	depth, height int
 	words         []float32
 }
 
 // Resize gives m a shape, reusing its memory. Its content is then undefined.
 func (m *Matrix) Resize(p Precision, rows, columns int) {
 	m.precision, m.rows, m.columns, m.depth = p, rows, columns, p.words(rows)
-	size := m.Panels() * m.depth * PanelWidth
+	m.height = m.depth + p.trailer()
+	size := m.Panels() * m.height * PanelWidth
 	m.words = slices.Grow(m.words[:0], size)[:size]
 }
 
 // Panels counts m's panels.
 func (m *Matrix) Panels() int { return ceilDiv(m.columns, PanelWidth) }
 
-func (m *Matrix) panel(i int) []float32 { return m.words[i*m.depth*PanelWidth:][:m.depth*PanelWidth] }
+func (m *Matrix) panel(i int) []float32 { return m.words[i*m.height*PanelWidth:][:m.height*PanelWidth] }
 
 // SetRows fills m from row first on, which is even, with the row-major src.
 // A factor of Mul must be set in one call; the factors of AddOuter, in like calls.
@@ -105,11 +56,12 @@ func (m *Matrix) SetRows(first int, src []float32, scratch *Scratch) {
 func (m *Matrix) SetColumns(src []float32, scratch *Scratch) {
 	defer scratch.release(scratch.used)
 	const together = 4
-	columns := scratch.Take(together * m.depth)
-	c0, c1, c2, c3 := columns[:m.depth], columns[m.depth:][:m.depth], columns[2*m.depth:][:m.depth], columns[3*m.depth:][:m.depth]
+	n := m.height
+	columns := scratch.Take(together * n)
+	c0, c1, c2, c3 := columns[:n], columns[n:][:n], columns[2*n:][:n], columns[3*n:][:n]
 	for j := 0; j < m.columns; j += together {
 		for i := range min(together, m.columns-j) {
-			m.precision.encode(columns[i*m.depth:], src[(j+i)*m.rows:][:m.rows])
+			m.precision.encodeColumn(columns[i*n:], src[(j+i)*m.rows:][:m.rows])
 		}
 		dst := m.panel(j / PanelWidth)[j%PanelWidth:]
 		for k := range c0 {

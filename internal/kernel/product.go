@@ -2,7 +2,11 @@ package kernel
 
 import "math"
 
-const tileRows = 8
+const (
+	tileRows = 8
+	// ChunkRows is how many rows to multiply at once: enough to pay for reading a weight, few enough to stay cached.
+	ChunkRows = 128
+)
 
 // tileFunc sets 8 rows of c, cRow apart, to those of add plus a·b. Word k of a's row i is
 // a[i·aRow + k·aStep], and b is a panel. Meanwhile it prefetches 8·depth words from b[ahead].
@@ -32,12 +36,34 @@ func tileGo(width int, p Precision) tileFunc {
 	}
 }
 
+func quadTileGo(width int) tileFunc {
+	return func(c []float32, cRow int, add []float32, addRow int, a []float32, aRow, aStep int, b []float32, depth, _ int) {
+		for i := range tileRows {
+			for j := range width {
+				word := func(k int) (left, right float32) { return a[i*aRow+k*aStep], b[k*PanelWidth+j] }
+				var sum int32
+				for k := range depth {
+					left, right := word(k)
+					sum += dotOfBytes(math.Float32bits(left), math.Float32bits(right))
+				}
+				rowScale, columnScale := word(depth)
+				rowOffset, columnOffset := word(depth + 1)
+				c[i*cRow+j] = float32(sum)*columnScale*rowScale + rowOffset*columnOffset + add[i*addRow+j]
+			}
+		}
+	}
+}
+
 // tile returns the narrowest tile that covers width columns.
 func (s *set) tile(p Precision, width int) tileFunc {
-	if p == BF16 {
-		return [...]tileFunc{s.pairTile16, s.pairTile32, s.pairTile48}[(width-1)/lanes]
+	switch i := (width - 1) / lanes; p {
+	case BF16:
+		return [...]tileFunc{s.pairTile16, s.pairTile32, s.pairTile48}[i]
+	case INT8:
+		return [...]tileFunc{s.quadTile16, s.quadTile32, s.quadTile48}[i]
+	default:
+		return [...]tileFunc{s.tile16, s.tile32, s.tile48}[i]
 	}
-	return [...]tileFunc{s.tile16, s.tile32, s.tile48}[(width-1)/lanes]
 }
 
 // Addend is what a product adds to its rows: row r gets row (Skip + r) / Every of Rows.
@@ -45,6 +71,8 @@ func (s *set) tile(p Precision, width int) tileFunc {
 type Addend struct {
 	Rows        []float32
 	Every, Skip int
+	// Rectify makes Mul apply ReLU to the sums, while they are still in the cache.
+	Rectify bool
 }
 
 // left is a product's left factor, as words, in whole tiles of rows.
@@ -54,16 +82,32 @@ type left struct {
 }
 
 // Mul sets dst [rows, columns] = x·m + add. Rows of add may be dst itself.
-// It is fastest on about a hundred rows at a time.
 func (m *Matrix) Mul(dst, x []float32, add Addend, scratch *Scratch) {
 	defer scratch.release(scratch.used)
 	// An odd number of cache lines from row to row spreads a tile's rows over the cache's sets.
-	a := left{rows: len(x) / m.rows, row: roundUp(m.depth, lanes) | lanes, step: 1}
+	a := left{rows: len(x) / m.rows, row: roundUp(m.height, lanes) | lanes, step: 1}
 	a.words = scratch.Take(roundUp(a.rows, tileRows) * a.row)
 	for i := range a.rows {
-		m.precision.encode(a.words[i*a.row:], x[i*m.rows:][:m.rows])
+		m.precision.encodeRow(a.words[i*a.row:], x[i*m.rows:][:m.rows])
 	}
-	m.product(dst, a, add, scratch)
+	if m.product(dst, a, add, scratch); add.Rectify {
+		active.relu(dst[:a.rows*m.columns], dst)
+	}
+}
+
+// MulMax sets each row of best to the maximum over one run of rows of x·m, and winners, unless it is nil, to where in the run it lies.
+func (m *Matrix) MulMax(best, winners, x []float32, scratch *Scratch) {
+	defer scratch.release(scratch.used)
+	n := m.columns
+	y := scratch.Take(len(x) / m.rows * n)
+	m.Mul(y, x, Addend{}, scratch)
+	for at, length := 0, len(y)/len(best); at < len(best); at += n {
+		if run := y[at*length:][:n*length]; winners != nil {
+			ArgMax(best[at:][:n], winners[at:], run)
+		} else {
+			Max(best[at:][:n], run)
+		}
+	}
 }
 
 // AddOuter adds to dst [a.columns, m.columns] the rows of aᵀ·m that belong to one of a's panels.

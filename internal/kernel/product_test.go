@@ -1,7 +1,7 @@
 package kernel
 
 import (
-	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -65,13 +65,35 @@ func TestProductsEqualTheirDefinitions(t *testing.T) {
 	})
 }
 
+func TestBytesApproximateAProductRowByRow(t *testing.T) {
+	const rows, depth, columns = 13, 132, 70
+	rng, scratch := rand.New(rand.NewPCG(1, 2)), new(Scratch)
+	x, w := random(rng, rows*depth, 1), random(rng, depth*columns, 1)
+	Affine(x[:depth], x, 1e6, 1e6)
+	clear(x[depth : 2*depth])
+	product := func(p Precision) []float32 {
+		y, m := make([]float32, rows*columns), new(Matrix)
+		m.Resize(p, depth, columns)
+		m.SetColumns(w, scratch)
+		m.Mul(y, x, Addend{}, scratch)
+		return y
+	}
+	got, want := product(INT8), product(FP32)
+	Axpy(got, want, -1)
+	for r := range rows {
+		if miss, size := got[r*columns:][:columns], want[r*columns:][:columns]; !(math.Sqrt(float64(Dot(miss, miss))) <= 0.015*math.Sqrt(float64(Dot(size, size)))) {
+			t.Errorf("row %d is off by %v, of %v", r, miss[:4], size[:4])
+		}
+	}
+}
+
 func BenchmarkMul(b *testing.B) {
 	const rows, depth, columns = 128, 384, 768
-	for _, precision := range []Precision{FP32, BF16} {
-		b.Run(fmt.Sprint("bits=", 32>>precision), func(b *testing.B) {
+	for _, precision := range Native() {
+		b.Run(string(precision), func(b *testing.B) {
 			rng, scratch, m := rand.New(rand.NewPCG(1, 2)), new(Scratch), new(Matrix)
 			m.Resize(precision, depth, columns)
-			m.SetRows(0, random(rng, depth*columns, 1), scratch)
+			m.SetColumns(random(rng, depth*columns, 1), scratch)
 			x, y := random(rng, rows*depth, 1), make([]float32, rows*columns)
 			for b.Loop() {
 				m.Mul(y, x, Addend{}, scratch)

@@ -7,6 +7,8 @@ func setAVX2() set {
 	s.add = addAVX2
 	s.mul = mulAVX2
 	s.mulAdd = mulAddAVX2
+	s.larger = largerAVX2
+	s.smaller = smallerAVX2
 	s.axpy = axpyAVX2
 	s.affine = affineAVX2
 	s.sum = sumAVX2
@@ -14,6 +16,9 @@ func setAVX2() set {
 	s.argMax = argMaxAVX2
 	s.taps = tapsAVX2
 	s.pair = pairAVX2
+	s.bounds = boundsAVX2
+	s.quad = quadAVX2
+	s.relu = reluAVX2
 	s.silu = siluAVX2
 	s.gate = gateAVX2
 	s.siluGrad = siluGradAVX2
@@ -30,6 +35,8 @@ func setAVX2() set {
 	s.recur = recurAVX2
 	s.recurGrad = recurGradAVX2
 	s.sumLanes = sumLanesAVX2
+	s.distances = distancesAVX2
+	s.nearest = nearestAVX2
 	s.tile16 = tile16AVX2
 	s.tile32 = tile32AVX2
 	s.tile48 = tile48AVX2
@@ -41,6 +48,8 @@ func setAVX512() set {
 	s.add = addAVX512
 	s.mul = mulAVX512
 	s.mulAdd = mulAddAVX512
+	s.larger = largerAVX512
+	s.smaller = smallerAVX512
 	s.axpy = axpyAVX512
 	s.affine = affineAVX512
 	s.sum = sumAVX512
@@ -48,6 +57,9 @@ func setAVX512() set {
 	s.argMax = argMaxAVX512
 	s.taps = tapsAVX512
 	s.pair = pairAVX512
+	s.bounds = boundsAVX512
+	s.quad = quadAVX512
+	s.relu = reluAVX512
 	s.silu = siluAVX512
 	s.gate = gateAVX512
 	s.siluGrad = siluGradAVX512
@@ -64,6 +76,8 @@ func setAVX512() set {
 	s.recur = recurAVX512
 	s.recurGrad = recurGradAVX512
 	s.sumLanes = sumLanesAVX512
+	s.distances = distancesAVX512
+	s.nearest = nearestAVX512
 	s.tile16 = tile16AVX512
 	s.tile32 = tile32AVX512
 	s.tile48 = tile48AVX512

@@ -33,13 +33,13 @@ func opCases() map[string]opCase {
 		"LinearMax": {[][]int{{2, 3, 5, 9}, {7, 9}, {7}}, func(g *Graph, p []*Param, x []Value) Value {
 			return g.Add(g.LinearMax(x[0], p[1], p[2]), g.LinearMax(x[0], p[1], p[2]))
 		}},
-		"Rectify": {[][]int{{5, 19}}, func(g *Graph, _ []*Param, x []Value) Value { return g.Rectify(x[0], nil) }},
+		"Rectify": {[][]int{{5, 19}}, func(g *Graph, _ []*Param, x []Value) Value { return g.rectify(x[0], nil) }},
 		"Rectify by batch": {[][]int{{2, 3, 7}, {7}, {7}}, func(g *Graph, p []*Param, x []Value) Value {
-			return g.Rectify(x[0], normOf(p[1], p[2]))
+			return g.rectify(x[0], normOf(p[1], p[2]))
 		}},
 		"Rectify by running statistics": {[][]int{{2, 3, 7}, {7}, {7}}, func(g *Graph, p []*Param, x []Value) Value {
 			g.Mode.BatchStatistics = false
-			return g.Rectify(x[0], normOf(p[1], p[2]))
+			return g.rectify(x[0], normOf(p[1], p[2]))
 		}},
 		"GELU":       {[][]int{{5, 19}}, func(g *Graph, _ []*Param, x []Value) Value { return g.GELU(x[0]) }},
 		"LayerNorm":  {[][]int{{2, 70, 19}, {19}, {19}}, func(g *Graph, p []*Param, x []Value) Value { return g.LayerNorm(x[0], p[1], p[2]) }},
@@ -131,7 +131,7 @@ func TestGradientsEqualFiniteDifferences(t *testing.T) {
 func TestResultsDoNotDependOnTheTeam(t *testing.T) {
 	for name, c := range opCases() {
 		results := func(threads int) []float32 {
-			g, params := NewGraph(NewTeam(threads), kernel.Fastest()), c.params()
+			g, params := NewGraph(NewTeam(threads), kernel.BF16), c.params()
 			all, _ := c.forward(g, params)
 			g.Backward()
 			for _, p := range params {

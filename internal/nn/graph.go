@@ -7,8 +7,8 @@ import (
 	"github.com/pointmsd/pointmsd/internal/kernel"
 )
 
-// chunkRows is how many rows make one job: enough to pay for reading a weight, few enough to stay cached.
-const chunkRows = 128
+// chunkRows is how many rows make one job.
+const chunkRows = kernel.ChunkRows
 
 // Mode says what a Graph does besides computing values. The zero Mode is inference.
 type Mode struct {
@@ -27,14 +27,15 @@ func Training(noise *rand.Rand) Mode { return Mode{Record: true, BatchStatistics
 // the size of its team. One goroutine uses it at a time.
 type Graph struct {
 	Mode Mode
+	// Precision is that of the large matrix products. Only inference can have INT8.
+	Precision kernel.Precision
 	// MultiplyAdds counts the work of all matrix products so far, forward and backward.
 	MultiplyAdds int64
 
-	team      *Team
-	precision kernel.Precision
-	pool      pool
-	tape      []entry
-	outer     [2]kernel.Matrix // the factors of a weight's gradient
+	team  *Team
+	pool  pool
+	tape  []entry
+	outer [2]kernel.Matrix // the factors of a weight's gradient
 }
 
 // entry is one recorded op. backward owns dy: it passes it to flow, or frees it.
@@ -96,7 +97,7 @@ func product(shape []int) int {
 
 // NewGraph returns a graph whose large matrix products have the given precision.
 func NewGraph(team *Team, precision kernel.Precision) *Graph {
-	return &Graph{team: team, precision: precision, pool: pool{}}
+	return &Graph{team: team, Precision: precision, pool: pool{}}
 }
 
 // Input makes a value of data, without copying. No gradient flows into it.

@@ -5,12 +5,8 @@ import "github.com/pointmsd/pointmsd/internal/kernel"
 // slabRows is how many rows add to a weight's gradient at once: their packed copies stay cached.
 const slabRows = 8 * chunkRows
 
-// precisionFor keeps coordinates, and any other narrow input, in float32.
 func (g *Graph) precisionFor(weight *Param) kernel.Precision {
-	if weight.Shape[1] < 8 {
-		return kernel.FP32
-	}
-	return g.precision
+	return g.Precision.For(weight.Shape[1], weight.Shape[0])
 }
 
 func (g *Graph) count(rows int, weight *Param) {
@@ -19,6 +15,18 @@ func (g *Graph) count(rows int, weight *Param) {
 
 // Linear implements Ops.
 func (g *Graph) Linear(v Value, weight *Param, add Value) Value {
+	return g.linear(v, weight, add, false)
+}
+
+// Dense implements Ops.
+func (g *Graph) Dense(x Value, weight *Param, add Value, norm *BatchNorm) Value {
+	if norm == nil && !g.Mode.Record {
+		return g.linear(x, weight, add, true)
+	}
+	return g.rectify(g.Linear(x, weight, add), norm)
+}
+
+func (g *Graph) linear(v Value, weight *Param, add Value, rectify bool) Value {
 	x, in, width := tensor(v), weight.Shape[1], weight.Shape[0]
 	out := g.newTensor(x.withWidth(width)...)
 	addend, every := &Tensor{}, 0
@@ -29,7 +37,7 @@ func (g *Graph) Linear(v Value, weight *Param, add Value) Value {
 	w := weight.matrix(layout{g.precisionFor(weight), true})
 	g.count(x.rows(), weight)
 	g.team.Spans(x.rows(), chunkRows, func(from, to int, scratch *kernel.Scratch) {
-		w.Mul(out.Data[from*width:], x.Data[from*in:to*in], kernel.Addend{Rows: addend.Data, Every: every, Skip: from}, scratch)
+		w.Mul(out.Data[from*width:], x.Data[from*in:to*in], kernel.Addend{Rows: addend.Data, Every: every, Skip: from, Rectify: rectify}, scratch)
 	})
 	return g.record(out, x.tracked || weight.learns() || addend.tracked, func(dy []float32) {
 		g.linearBackward(x, weight, dy)

@@ -11,12 +11,13 @@ func (g *Graph) LinearMax(v Value, weight, bias *Param) Value {
 	w := weight.matrix(layout{g.precisionFor(weight), true})
 	g.count(x.rows(), weight)
 	g.team.Spans(out.rows(), ceilDiv(chunkRows, length), func(from, to int, scratch *kernel.Scratch) {
-		y := scratch.Take((to - from) * length * width)
-		w.Mul(y, x.Data[from*length*in:to*length*in], kernel.Addend{}, scratch)
+		var own []float32
+		if g.Mode.Record {
+			own = winners[from*width:]
+		}
+		w.MulMax(out.Data[from*width:to*width], own, x.Data[from*length*in:to*length*in], scratch)
 		for run := from; run < to; run++ {
-			best := row(out.Data, run, width)
-			argMax(best, row(winners, run, width), row(y, run-from, length*width))
-			kernel.Add(best, best, bias.Data)
+			kernel.Add(row(out.Data, run, width), out.Data[run*width:], bias.Data)
 		}
 	})
 	return g.record(out, x.tracked || weight.learns() || bias.learns(), func(dy []float32) {

@@ -16,11 +16,11 @@ type Ops interface {
 	// Linear is x·weightᵀ + add, for x […, L, In] and weight [Out, In].
 	// add is nil, a bias [Out], one row for each run of L rows […, Out], or whole […, L, Out].
 	Linear(x Value, weight *Param, add Value) Value
+	// Dense is Linear, then batch normalisation unless norm is nil, then ReLU.
+	Dense(x Value, weight *Param, add Value, norm *BatchNorm) Value
 	// LinearMax is Max(Linear(x, weight, bias)): […, L, In] to […, Out].
 	LinearMax(x Value, weight, bias *Param) Value
 
-	// Rectify is ReLU, after batch normalisation unless norm is nil.
-	Rectify(x Value, norm *BatchNorm) Value
 	// GELU is the Gaussian error linear unit, in its tanh form.
 	GELU(x Value) Value
 	// LayerNorm normalises each row, with Epsilon, then applies gain and bias.

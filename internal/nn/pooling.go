@@ -2,22 +2,13 @@ package nn
 
 import "github.com/pointmsd/pointmsd/internal/kernel"
 
-// argMax finds each column's largest value in x, and the first row that has it.
-func argMax(best, winners, x []float32) {
-	copy(best, x)
-	clear(winners)
-	for r := 1; r < len(x)/len(best); r++ {
-		kernel.ArgMax(best, winners, x[r*len(best):], float32(r))
-	}
-}
-
 // Max implements Ops.
 func (g *Graph) Max(v Value) Value {
 	x, width := tensor(v), v.Width()
 	out, length := g.newTensor(x.pooled(width)...), x.length()
 	winners := g.pool.take(len(out.Data))
 	g.eachRun(out.rows(), length, func(run int) {
-		argMax(row(out.Data, run, width), row(winners, run, width), row(x.Data, run, length*width))
+		kernel.ArgMax(row(out.Data, run, width), row(winners, run, width), row(x.Data, run, length*width))
 	})
 	return g.record(out, x.tracked, func(dy []float32) {
 		defer g.pool.free(dy)

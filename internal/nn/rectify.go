@@ -27,8 +27,8 @@ func inverseDeviation(variance float32) float32 {
 	return float32(1 / math.Sqrt(float64(variance)+Epsilon))
 }
 
-// Rectify implements Ops.
-func (g *Graph) Rectify(v Value, norm *BatchNorm) Value {
+// rectify is ReLU, after batch normalisation unless norm is nil.
+func (g *Graph) rectify(v Value, norm *BatchNorm) Value {
 	x, width := tensor(v), v.Width()
 	byBatch := g.Mode.BatchStatistics && x.rows() > 1
 	var mean, variance, scale, shift []float32

@@ -32,7 +32,7 @@ typedef struct {
 // A go_node is what ONNX Runtime calls a kernel: one use of an operator in a graph.
 typedef struct {
   const go_op *op;
-  uintptr_t handle;
+  bridge_node go;
 } go_node;
 
 static void *fail(bridge_api api, const char *message) {
@@ -71,7 +71,7 @@ static void *create(const abi_op *abi, const void *unused, const void *info, voi
   go_node *node = malloc(sizeof *node);
   if (!node) return fail(api, "out of memory");
   node->op = op;
-  void *status = from_go(api, prepareNode(op->handle, weights, op->weights, &node->handle));
+  void *status = from_go(api, prepareNode(op->handle, weights, op->weights, &node->go));
   if (status) free(node);
   else *kernel = node;
   return status;
@@ -86,13 +86,17 @@ static void *compute(void *kernel, void *context) {
     TRY(CALL(void *, KernelContext_GetInput, void *, size_t, void **)(context, i, &value));
     TRY(describe(api, value, &in[i]));
   }
-  TRY(CALL(void *, KernelContext_GetOutput, void *, size_t, int64_t *, size_t, void **)(context, 0, in->shape, in->rank, &value));
+  if (in->rank < 2) return fail(api, "an input has too few axes");
+  out = in[0];
+  out.rank -= node->go.pooled;
+  out.shape[out.rank - 1] = node->go.width;
+  TRY(CALL(void *, KernelContext_GetOutput, void *, size_t, int64_t *, size_t, void **)(context, 0, out.shape, out.rank, &value));
   TRY(describe(api, value, &out));
-  return from_go(api, computeNode(node->handle, &out, in, node->op->values));
+  return from_go(api, computeNode(node->go.handle, &out, in, node->op->values));
 }
 
 static void destroy(void *kernel) {
-  if (kernel) releaseNode(((go_node *)kernel)->handle);
+  if (kernel) releaseNode(((go_node *)kernel)->go.handle);
   free(kernel);
 }
 

@@ -62,9 +62,10 @@ func (d *domain) check(status unsafe.Pointer) error {
 func trimHeap() { C.bridge_trim() }
 
 //export prepareNode
-func prepareNode(op C.uintptr_t, weights *C.bridge_tensor, count C.size_t, prepared *C.uintptr_t) (failure *C.char) {
+func prepareNode(op C.uintptr_t, weights *C.bridge_tensor, count C.size_t, prepared *C.bridge_node) (failure *C.char) {
 	defer contain(&failure)
-	*prepared = C.uintptr_t(cgo.NewHandle(cgo.Handle(op).Value().(operator).prepare(views(weights, count))))
+	n := cgo.Handle(op).Value().(operator).prepare(views(weights, count))
+	*prepared = C.bridge_node{handle: C.uintptr_t(cgo.NewHandle(n)), width: C.int64_t(n.width), pooled: C._Bool(n.pooled)}
 	return nil
 }
 

@@ -3,7 +3,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { BRIDGE_MAX_INPUTS = 8, BRIDGE_MAX_RANK = 3 };
+enum { BRIDGE_MAX_INPUTS = 8, BRIDGE_MAX_RANK = 4 };
 
 typedef void *const *bridge_api;
 
@@ -13,14 +13,21 @@ typedef struct {
   int64_t shape[BRIDGE_MAX_RANK];
 } bridge_tensor;
 
+// A node's output is shaped like its first value, but has its own width, and if pooled lacks the second last axis.
+typedef struct {
+  uintptr_t handle;
+  int64_t width;
+  _Bool pooled;
+} bridge_node;
+
 // bridge_find returns the API of the library that is already loaded from path, or null.
 bridge_api bridge_find(const char *path);
 
 // bridge_domain makes an empty set of operators, which lasts as long as the process.
 void *bridge_domain(bridge_api api, const char *name, void **domain);
 
-// bridge_operator adds an operator whose float inputs are values and then constant weights, and whose one output
-// is shaped like the first value. Go's prepareNode, given handle, makes each of its nodes, and computeNode runs them.
+// bridge_operator adds an operator whose float inputs are values and then constant weights, with one output.
+// Go's prepareNode, given handle, makes each of its nodes, and computeNode runs them.
 void *bridge_operator(bridge_api api, void *domain, const char *name, size_t values, size_t weights, uintptr_t handle);
 
 // bridge_offer lets the sessions made with options use domain's operators.

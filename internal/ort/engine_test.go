@@ -118,10 +118,10 @@ func TestACloudInABatchEqualsTheSameCloudAlone(t *testing.T) {
 func hooked(t *testing.T, hook func()) model.Engine {
 	t.Helper()
 	m := tinyModel()
-	onnx, ops := graphOf(t, m, export.Options{}), operators()
+	onnx, ops := graphOf(t, m, export.Options{}), cpuOperators()
 	ops[1].prepare = func(weights []tensor) node {
 		conv := prepareConv(weights)
-		return node{conv.widths, func(y []float32, in [][]float32, scratch *kernel.Scratch) {
+		return node{width: conv.width, forward: func(y tensor, in []tensor, scratch *kernel.Scratch) {
 			hook()
 			conv.forward(y, in, scratch)
 		}}

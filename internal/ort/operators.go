@@ -12,7 +12,7 @@ import (
 	"github.com/pointmsd/pointmsd/internal/nn"
 )
 
-// operator is an op of [export.Domain]. Its inputs are values, each [B, L, …], and then constant weights.
+// operator is an op of [export.Domain]. Its inputs are values, and then constant weights.
 type operator struct {
 	name            string
 	values, weights int
@@ -21,33 +21,51 @@ type operator struct {
 
 // node is an operator with its weights.
 type node struct {
-	widths []int64 // of each value
-	// forward computes y from the values of one cloud, so that no state passes from one cloud to the next.
-	forward func(y []float32, values [][]float32, scratch *kernel.Scratch)
+	// The output is shaped like the first value, but has its own width, and if pooled lacks the second last axis.
+	width   int64
+	pooled  bool
+	forward func(output tensor, values []tensor, scratch *kernel.Scratch)
 }
 
-func operators() []operator {
-	return []operator{
+func cpuOperators() []operator {
+	return append([]operator{
 		{export.SelectiveScan, 5, 2, prepareScan},
 		{export.CausalConv, 1, 2, prepareConv},
-	}
+	}, productOperators()...)
 }
 
 func prepareScan(weights []tensor) node {
 	logDecay, skip := weights[0], weights[1]
 	d, state := skip.shape[0], logDecay.shape[1]
 	scan := kernel.NewScan(logDecay.shaped(d, state), slices.Clone(skip.shaped(d)))
-	return node{[]int64{d, d, state, state, d}, func(y []float32, in [][]float32, scratch *kernel.Scratch) {
+	return perCloud([]int64{d, d, state, state, d}, func(y []float32, in [][]float32, scratch *kernel.Scratch) {
 		scan.Forward(y, kernel.Sequence{U: in[0], Step: in[1], B: in[2], C: in[3], Gate: in[4]}, scratch)
-	}}
+	})
 }
 
 func prepareConv(weights []tensor) node {
 	weight, bias := weights[0], weights[1]
 	d := bias.shape[0]
 	conv := kernel.CausalConv{Weight: slices.Clone(weight.shaped(nn.Taps, d)), Bias: slices.Clone(bias.shaped(d))}
-	return node{[]int64{d}, func(y []float32, in [][]float32, scratch *kernel.Scratch) {
+	return perCloud([]int64{d}, func(y []float32, in [][]float32, scratch *kernel.Scratch) {
 		conv.Forward(y, in[0], scratch)
+	})
+}
+
+// perCloud takes values [B, L, widths[i]] one cloud at a time, so that no state passes from one cloud to the next.
+func perCloud(widths []int64, forward func(y []float32, values [][]float32, scratch *kernel.Scratch)) node {
+	return node{width: widths[0], forward: func(output tensor, values []tensor, scratch *kernel.Scratch) {
+		batch, length := output.shape[0], output.shape[1]
+		in := make([][]float32, len(values))
+		for b := range batch {
+			cloud := func(t tensor, width int64) []float32 {
+				return t.shaped(batch, length, width)[b*length*width:][:length*width]
+			}
+			for i, t := range values {
+				in[i] = cloud(t, widths[i])
+			}
+			forward(cloud(output, widths[0]), in, scratch)
+		}
 	}}
 }
 
@@ -56,17 +74,8 @@ var scratches = sync.Pool{New: func() any { return new(kernel.Scratch) }}
 func (n node) compute(output tensor, values []tensor) {
 	scratch := scratches.Get().(*kernel.Scratch)
 	defer scratches.Put(scratch)
-	batch, length := output.shape[0], output.shape[1]
-	in := make([][]float32, len(values))
-	for b := range batch {
-		cloud := func(t tensor, width int64) []float32 {
-			return t.shaped(batch, length, width)[b*length*width:][:length*width]
-		}
-		for i, t := range values {
-			in[i] = cloud(t, n.widths[i])
-		}
-		n.forward(cloud(output, n.widths[0]), in, scratch)
-	}
+	scratch.Reset()
+	n.forward(output, values, scratch)
 }
 
 // shaped returns t's data, and panics if t has another shape: the assembly that reads it checks no bounds.

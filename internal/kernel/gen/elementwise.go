@@ -29,6 +29,8 @@ func (v *isa) arithmetic() {
 	v.each("add", "dst, a, b", "", func(r *row) { r.put("dst", v.add(r.get("a"), r.get("b"))) })
 	v.each("mul", "dst, a, b", "", func(r *row) { r.put("dst", v.mul(r.get("a"), r.get("b"))) })
 	v.each("mulAdd", "dst, a, b", "", func(r *row) { r.put("dst", v.fma(r.get("a"), r.get("b"), r.get("dst"))) })
+	v.each("larger", "dst, a, b", "", func(r *row) { r.put("dst", v.larger(r.get("a"), r.get("b"))) })
+	v.each("smaller", "dst, a, b", "", func(r *row) { r.put("dst", v.smaller(r.get("a"), r.get("b"))) })
 	v.each("axpy", "dst, x", "a", func(r *row) { r.put("dst", v.fma(r.get("a"), r.get("x"), r.get("dst"))) })
 	v.each("affine", "dst, x", "a, b", func(r *row) { r.put("dst", v.fma(r.get("a"), r.get("x"), r.get("b"))) })
 	v.reduce("sum", "x", func(r *row) vec { return r.get("x") })
@@ -50,9 +52,21 @@ func (v *isa) arithmetic() {
 		low := v.binary(build.VPSRLD, rounded("low"), operand.U8(16))
 		r.put("dst", v.or(low, v.and(rounded("high"), v.bits(0xffff0000))))
 	})
+	v.bounds()
+	v.each("quad", "dst, x0, x1, x2, x3", "scale, offset", func(r *row) {
+		rounded := func(k int) vec {
+			return v.unary(build.VCVTPS2DQ, v.fma(r.get(fmt.Sprint("x", k)), r.get("scale"), r.get("offset")))
+		}
+		word := rounded(3)
+		for k := 2; k >= 0; k-- {
+			word = v.or(v.binary(build.VPSLLD, word, operand.U8(8)), v.and(rounded(k), v.bits(0xff)))
+		}
+		r.put("dst", word)
+	})
 }
 
 func (v *isa) activations() {
+	v.each("relu", "dst, x", "", func(r *row) { r.put("dst", v.larger(v.zero(), r.get("x"))) })
 	v.each("silu", "dst, x", "", func(r *row) {
 		x := r.get("x")
 		r.put("dst", v.mul(x, v.sigmoid(x)))

@@ -127,22 +127,22 @@ func (v *isa) ifGreater(a, b, yes, no vec) vec {
 	return r
 }
 
-// total adds a vector's lanes into the first lane of an XMM register.
-func (v *isa) total(x vec) reg.VecVirtual {
+// total combines a vector's lanes, with an instruction such as VADDPS, into the first lane of an XMM register.
+func (v *isa) total(combine func(...operand.Op), x vec) reg.VecVirtual {
 	whole, half, other := v.register(), build.YMM(), build.XMM()
 	build.VMOVUPS(x, whole)
 	if v.wide() {
 		build.VEXTRACTF32X8(operand.U8(1), whole, half)
-		build.VADDPS(whole.AsY(), half, half)
+		combine(whole.AsY(), half, half)
 	} else {
 		half = whole
 	}
-	sum := build.XMM()
+	result := build.XMM()
 	build.VEXTRACTF128(operand.U8(1), half, other)
-	build.VADDPS(half.AsX(), other, sum)
-	build.VMOVHLPS(sum, sum, other)
-	build.VADDPS(other, sum, sum)
-	build.VMOVSHDUP(sum, other)
-	build.VADDSS(other, sum, sum)
-	return sum
+	combine(half.AsX(), other, result)
+	build.VMOVHLPS(result, result, other)
+	combine(other, result, result)
+	build.VMOVSHDUP(result, other)
+	combine(other, result, result)
+	return result
 }

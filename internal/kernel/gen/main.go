@@ -21,10 +21,13 @@ func main() {
 	for _, v := range []*isa{avx2, avx512} {
 		v.rowKernels()
 		v.scanKernels()
-		v.tileKernels("tile", build.VFMADD231PS)
+		v.distanceKernels()
+		v.tileKernels("tile", build.VFMADD231PS, false)
 		table += fmt.Sprintf("\nfunc set%s() set {\n\ts := setGo()\n%s\treturn s\n}\n", v.name, v.assignments.String())
+		// What follows needs further extensions, and is left out of the table.
+		v.tileKernels("quadTile", v.vpdpbusd, true)
 	}
-	avx512.tileKernels("pairTile", vdpbf16ps)
+	avx512.tileKernels("pairTile", vdpbf16ps, false)
 	build.Generate()
 
 	if err := os.WriteFile("../sets_amd64.go", []byte(table), 0o600); err != nil {

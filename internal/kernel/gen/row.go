@@ -66,9 +66,25 @@ func (v *isa) reduce(field, slices string, term func(r *row) vec) {
 	v.function(field, "("+slices+" []float32) float32")
 	sum := v.zero()
 	v.sweep(slices, "", func(r *row) { build.VADDPS(term(r), sum, sum) })
-	total := v.total(sum)
+	total := v.total(build.VADDPS, sum)
 	build.VZEROUPPER()
 	build.Store(total, build.ReturnIndex(0))
+	build.RET()
+}
+
+// bounds emits the kernel that returns the least and the largest of a slice and 0.
+func (v *isa) bounds() {
+	v.function("bounds", "(x []float32) (low, high float32)")
+	low, high := v.zero(), v.zero()
+	v.sweep("x", "", func(r *row) {
+		x := r.get("x")
+		build.VMINPS(x, low, low)
+		build.VMAXPS(x, high, high)
+	})
+	least, largest := v.total(build.VMINPS, low), v.total(build.VMAXPS, high)
+	build.VZEROUPPER()
+	build.Store(least, build.Return("low"))
+	build.Store(largest, build.Return("high"))
 	build.RET()
 }
 

@@ -35,7 +35,7 @@ func (v *isa) scanKernels() {
 		if !v.wide() {
 			lanes = v.add(lanes, at(x, 32))
 		}
-		build.VMOVSS(v.total(lanes), at(dst, 0))
+		build.VMOVSS(v.total(build.VADDPS, lanes), at(dst, 0))
 		build.ADDQ(step, x)
 		build.ADDQ(operand.U8(4), dst)
 	})

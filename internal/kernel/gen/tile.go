@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/mmcloughlin/avo/build"
-	"github.com/mmcloughlin/avo/ir"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
@@ -15,8 +14,8 @@ const (
 )
 
 // tileKernels emits the register tiles of the matrix product, 16, 32 and 48 columns wide.
-// multiply(a, b, sum) adds the product of two vectors of words to sum.
-func (v *isa) tileKernels(name string, multiply func(...operand.Op)) {
+// multiply(a, b, sum) adds the product of two vectors of words to sum. Scaled sums are integers, which the factors' trailers scale.
+func (v *isa) tileKernels(name string, multiply func(...operand.Op), scaled bool) {
 	for vectors := 1; vectors <= 3; vectors++ {
 		v.function(fmt.Sprint(name, 16*vectors),
 			"(c []float32, cRow int, add []float32, addRow int, a []float32, aRow, aStep int, b []float32, depth, ahead int)")
@@ -24,7 +23,7 @@ func (v *isa) tileKernels(name string, multiply func(...operand.Op)) {
 		rows := tileRows * v.lanes / 16
 		for column := 0; column < 16*vectors; column += v.lanes * vectors {
 			for top := 0; top < tileRows; top += rows {
-				v.tile(top, rows, column, vectors, multiply)
+				v.tile(top, rows, column, vectors, multiply, scaled)
 			}
 		}
 		v.ret()
@@ -32,8 +31,8 @@ func (v *isa) tileKernels(name string, multiply func(...operand.Op)) {
 }
 
 // tile keeps rows × vectors sums in registers for the whole depth.
-// Its vector registers are fixed, because vdpbf16ps encodes their numbers.
-func (v *isa) tile(top, rows, column, vectors int, multiply func(...operand.Op)) {
+// Its vector registers are fixed, because some instructions are encoded here.
+func (v *isa) tile(top, rows, column, vectors int, multiply func(...operand.Op), scaled bool) {
 	size := 4 * v.lanes
 	fixed := func(i int) vec {
 		spec := reg.S256
@@ -80,35 +79,35 @@ func (v *isa) tile(top, rows, column, vectors int, multiply func(...operand.Op))
 	}
 	aStep, b, ahead := stride("aStep"), pointer("b"), stride("ahead")
 	build.ADDQ(b, ahead)
-	repeat(fmt.Sprintf("depth%d_%d", top, column), integer("depth"), func() {
+	// step combines one word of each row of a with one row of the panel.
+	step := func(combine func(...operand.Op)) {
 		for j := range vectors {
 			build.VMOVUPS(at(b, 4*column+j*size), fixed(j))
 		}
-		build.PREFETCHT1(at(ahead, 0))
 		for i := range rows {
 			build.VBROADCASTSS(aRows[i], word)
 			for j := range vectors {
-				multiply(word, fixed(j), sum(i, j))
+				combine(word, fixed(j), sum(i, j))
 			}
 		}
 		build.ADDQ(aStep, a)
 		build.ADDQ(operand.U32(panelBytes), b)
+	}
+	repeat(fmt.Sprintf("depth%d_%d", top, column), integer("depth"), func() {
+		build.PREFETCHT1(at(ahead, 0))
+		step(multiply)
 		build.ADDQ(operand.U8(4*tileRows), ahead)
 	})
+	if scaled {
+		step(func(operands ...operand.Op) {
+			rowScale, columnScale, sum := operands[0], operands[1], operands[2]
+			build.VCVTDQ2PS(sum, sum)
+			build.VMULPS(columnScale, sum, sum)
+			build.VMULPS(rowScale, sum, sum)
+		})
+		step(build.VFMADD231PS)
+	}
 
 	visit("add", func(cell operand.Mem, sum vec) { build.VADDPS(cell, sum, sum) })
 	visit("c", func(cell operand.Mem, sum vec) { build.VMOVUPS(sum, cell) })
-}
-
-// vdpbf16ps emits VDPBF16PS (EVEX.512.F3.0F38.W0 52 /r) as bytes, since Go's assembler lacks it.
-func vdpbf16ps(operands ...operand.Op) {
-	number := func(i int) uint32 { return uint32(reg.ToPhysical(operands[i].(reg.Register)).PhysicalIndex()) }
-	rm, source, dst := number(0), number(1), number(2)
-	notBit := func(n uint32, bit int) uint32 { return ^n >> bit & 1 }
-	p0 := notBit(dst, 3)<<7 | notBit(rm, 4)<<6 | notBit(rm, 3)<<5 | notBit(dst, 4)<<4 | 0b10
-	p1 := (^source&15)<<3 | 0b110
-	p2 := 0b10<<5 | notBit(source, 4)<<3
-	modRM := 0b11<<6 | (dst&7)<<3 | rm&7
-	build.Instruction(&ir.Instruction{Opcode: "LONG", Operands: []operand.Op{operand.U32(0x62 | p0<<8 | p1<<16 | p2<<24)}})
-	build.Instruction(&ir.Instruction{Opcode: "WORD", Operands: []operand.Op{operand.U16(0x52 | modRM<<8)}})
 }

@@ -1,0 +1,48 @@
+//go:build cgo && unix
+
+package ort
+
+import (
+	"github.com/pointmsd/pointmsd/export"
+	"github.com/pointmsd/pointmsd/internal/kernel"
+)
+
+// productOperators give ONNX Runtime the matrix products of the Go engine. Its own have no bfloat16,
+// and in bytes take one scale for a whole input, which is coarser than one for each row.
+func productOperators() (operators []operator) {
+	for _, p := range []kernel.Precision{kernel.FP32, kernel.BF16, kernel.INT8} {
+		operators = append(operators,
+			operator{export.Linear.In(p), 2, 1, func(weights []tensor) node { return prepareLinear(p, weights[0], false) }},
+			operator{export.Dense.In(p), 2, 1, func(weights []tensor) node { return prepareLinear(p, weights[0], true) }},
+			operator{export.LinearMax.In(p), 1, 1, func(weights []tensor) node { return prepareLinearMax(p, weights[0]) }})
+	}
+	return operators
+}
+
+func pack(p kernel.Precision, weight tensor) (m *kernel.Matrix, in, out int) {
+	m, in, out = new(kernel.Matrix), int(weight.shape[1]), int(weight.shape[0])
+	m.Resize(p.For(in, out), in, out)
+	m.SetColumns(weight.data, new(kernel.Scratch))
+	return m, in, out
+}
+
+func prepareLinear(p kernel.Precision, weight tensor, rectify bool) node {
+	m, in, out := pack(p, weight)
+	return node{width: int64(out), forward: func(y tensor, values []tensor, scratch *kernel.Scratch) {
+		add := kernel.Addend{Rows: values[1].data, Every: len(y.data) / len(values[1].data), Rectify: rectify}
+		for rows := len(y.data) / out; add.Skip < rows; add.Skip += kernel.ChunkRows {
+			m.Mul(y.data[add.Skip*out:], values[0].data[add.Skip*in:min(add.Skip+kernel.ChunkRows, rows)*in], add, scratch)
+		}
+	}}
+}
+
+func prepareLinearMax(p kernel.Precision, weight tensor) node {
+	m, in, out := pack(p, weight)
+	return node{width: int64(out), pooled: true, forward: func(y tensor, values []tensor, scratch *kernel.Scratch) {
+		runs, length := len(y.data)/out, int(values[0].shape[len(y.shape)-1])
+		for from, step := 0, max(kernel.ChunkRows/length, 1); from < runs; from += step {
+			to := min(from+step, runs)
+			m.MulMax(y.data[from*out:to*out], nil, values[0].data[from*length*in:to*length*in], scratch)
+		}
+	}}
+}
