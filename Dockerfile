@@ -1,5 +1,6 @@
 ARG GO_IMAGE=golang:1.26-bookworm
 ARG NODE_IMAGE=node:22-bookworm-slim
+ARG MICROMAMBA_IMAGE=mambaorg/micromamba:2
 
 # Both building stages run on the builder's own CPU, so another architecture needs no emulator.
 FROM --platform=$BUILDPLATFORM $NODE_IMAGE AS onnxruntime
@@ -27,6 +28,20 @@ RUN go mod download
 COPY . .
 ARG VERSION
 RUN CGO_ENABLED=1 GOARCH=$TARGETARCH CC=target-cc make package PACKAGE=/out/opt/pointmsd LIBRARY= VERSION=$VERSION
+
+# For a GPU: docker build --target cuda. The container runtime brings the driver.
+FROM $MICROMAMBA_IMAGE AS cuda
+USER root
+RUN CONDA_OVERRIDE_CUDA=12.9 micromamba create --yes --channel conda-forge --prefix /opt/cuda \
+      'onnxruntime-cpp=1.26.0=*cuda129' cuda-cudart libcublas libcufft 'cudnn=9' && micromamba clean --all --yes
+COPY --from=build /out/opt/pointmsd /opt/pointmsd
+ENV PATH=/opt/pointmsd:/usr/bin POINTMSD_ADDR=:8080 POINTMSD_DEVICE=cuda POINTMSD_ONNXRUNTIME=/opt/cuda/lib/libonnxruntime.so.1 \
+    NVIDIA_DRIVER_CAPABILITIES=compute,utility
+USER 65532:65532
+EXPOSE 8080
+HEALTHCHECK --interval=10s --timeout=5s --start-period=60s CMD ["pointmsd", "health"]
+ENTRYPOINT ["pointmsd"]
+CMD ["serve"]
 
 FROM scratch
 COPY --from=onnxruntime /libonnxruntime.so.1 /opt/pointmsd/

@@ -1,6 +1,6 @@
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
-.PHONY: help build run test lint generate cross clean package dist image check-install check-image check-kubernetes check-restart
+.PHONY: help build run test lint generate cross clean package dist image check-install check-image check-kubernetes check-cuda check-restart
 
 PLATFORM := $(shell go env GOOS)/$(shell go env GOARCH)
 MODULES := . $(patsubst %/go.mod,%,$(wildcard internal/*/*/go.mod))
@@ -17,6 +17,7 @@ LIBRARY := $(addprefix .cache/$(PLATFORM)/,$(LIBRARY_$(PLATFORM)))
 
 # Tools that only the checks need come from conda-forge, unless these name your own.
 GOLANGCI_LINT ?= .cache/lint/bin/golangci-lint
+NVCC ?= $(if $(filter linux/%,$(PLATFORM)),.cache/cuda/bin/nvcc)
 CONDA_CREATE = micromamba create --quiet --yes --channel conda-forge --prefix
 
 PACKAGE := dist/pointmsd-$(subst /,-,$(VERSION)-$(PLATFORM))
@@ -39,8 +40,8 @@ lint: $(filter .cache/%,$(GOLANGCI_LINT)) ## Run go vet and golangci-lint on eve
 		(cd $$module && go vet ./... && $(patsubst .cache/%,$(CURDIR)/.cache/%,$(GOLANGCI_LINT)) run); \
 	done
 
-generate: ## Write the generated files again
-	go generate ./...
+generate: $(NVCC) ## Write the generated files again
+	PATH="$$PATH:$(abspath $(dir $(NVCC)))" go generate ./...
 
 cross: ## Check that everything builds without cgo, for amd64 and arm64
 	CGO_ENABLED=0 GOARCH=amd64 go build ./...
@@ -72,6 +73,9 @@ check-image: ## Build the Dockerfile with buildah, as root, then run the image a
 check-kubernetes: .cache/kubernetes/bin/kubectl ## Have a real kube-apiserver accept deploy/kubernetes
 	PATH="$(CURDIR)/.cache/kubernetes/bin:$$PATH" scripts/check-kubernetes
 
+check-cuda: build $(NVCC) .cache/onnxruntime-cuda/lib/libonnxruntime.so.1 ## Compile the CUDA kernels for each GPU, and start without one
+	PATH="$$PATH:$(abspath $(dir $(NVCC)))" scripts/check-cuda $(abspath $(lastword $^))
+
 check-restart: build ## Restart two replicas in turn behind nginx, under load
 	scripts/check-restart
 
@@ -86,6 +90,15 @@ $(LIBRARY): scripts/fetch-onnxruntime
 
 .cache/kubernetes/bin/kubectl:
 	$(CONDA_CREATE) $(CURDIR)/.cache/kubernetes kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16
+
+.cache/cuda/bin/nvcc:
+	$(CONDA_CREATE) $(CURDIR)/.cache/cuda $(addsuffix =12.9.86,cuda-nvcc-tools cuda-nvcc-impl)
+
+.cache/onnxruntime-cuda/lib/libonnxruntime.so.1:
+	CONDA_OVERRIDE_CUDA=12.9 $(CONDA_CREATE) $(CURDIR)/.cache/onnxruntime-cuda 'onnxruntime-cpp=1.26.0=*cuda129'
+
+.cache/peers/bin/python:
+	$(CONDA_CREATE) $(CURDIR)/.cache/peers python=3.12 pytorch-cpu onnx 'onnxruntime=*=*cpu' open3d scipy
 
 .cache/python/bin/python:
 	$(CONDA_CREATE) $(CURDIR)/.cache/python python=3.11 onnx=1.22.0 'onnxruntime=1.26.0=*cpu'
@@ -108,6 +121,15 @@ check-openapi: $(LIBRARY) ## Lint openapi.yaml, and call the server through a cl
 
 check-telemetry: $(LIBRARY) ## Try the Collector's OTLP receiver and promtool (from PATH); measure telemetry's cost
 	$(SLOW_TESTS) '^TestTelemetry'
+
+.PHONY: bench bench-train
+PEERS_PYTHON ?= .cache/peers/bin/python
+bench: $(LIBRARY) $(PEERS_PYTHON) ## Time every endpoint and batch command, and the peers in POINTMSD_TESTDATA; BENCH=AgainstPeers picks one table
+	POINTMSD_PYTHON=$(abspath $(PEERS_PYTHON)) $(SLOW_TESTS) '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x
+
+bench-train: $(PEERS_PYTHON) ## Time a training step of each task, and PyTorch's
+	$(PEERS_PYTHON) -B $(POINTMSD_TESTDATA)/peer/time_peers.py train
+	set -e; for cores in 1 2; do GOMAXPROCS=$$cores go test ./train -run '^$$' -bench Step -benchtime 8x; done
 
 .PHONY: fuzz
 FUZZTIME ?= 10m

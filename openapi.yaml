@@ -54,7 +54,7 @@ paths:
     post:
       operationId: segment
       tags: [inference]
-      summary: Label each point and face of an object with its part
+      summary: Label each point and face of an object with its part, or of a scene with its class
       parameters:
         - $ref: "#/components/parameters/model"
         - $ref: "#/components/parameters/version"
@@ -67,7 +67,7 @@ paths:
           schema: {type: string, minLength: 1}
         - name: units
           in: query
-          description: The file's unit of length. It has no effect on objects.
+          description: A scene's unit of length. Without it, it is found from the height of the room.
           schema:
             type: string
             enum: [m, cm, mm, ft, in]
@@ -340,6 +340,8 @@ components:
           properties:
             category: {type: string, description: "The object's category, given or predicted."}
             category_score: {type: number, minimum: 0, maximum: 1, description: The model's probability for that category.}
+            up: {type: string, description: "A scene's up direction, given or found: an axis or a vector."}
+            units: {type: string, description: "A scene's unit of length, given or found."}
             classes:
               type: array
               items: {type: string}
@@ -364,7 +366,7 @@ components:
 
     ModelCard:
       type: object
-      required: [name, version, tasks, embedding_size, terms, engine, precision]
+      required: [name, version, tasks, embedding_size, terms, engine, device, precision]
       properties:
         name: {type: string}
         version: {type: string}
@@ -388,22 +390,32 @@ components:
               parts:
                 type: array
                 items: {type: string}
+        scene_classes:
+          type: array
+          description: The classes of `/v1/segment` for a scene.
+          items: {type: string}
         embedding_size: {type: integer}
         terms: {type: string, description: The terms of use of the data that the model was trained on.}
         engine:
           type: string
           enum: [onnxruntime, go]
-        precision: {type: string}
+        device:
+          type: string
+          enum: [cpu, cuda]
+        precision:
+          type: string
+          enum: [fp32, bf16, int8]
 
     Limits:
       type: object
       description: Each is named after its flag. Sizes are in bytes and times in seconds.
-      required: [max_body, max_points, max_faces, max_header, memory, threads, memory_wait, deadline, stall_timeout]
+      required: [max_body, max_points, max_faces, max_header, max_tiles, memory, threads, memory_wait, deadline, stall_timeout]
       properties:
         max_body: {type: integer, format: int64}
         max_points: {type: integer}
         max_faces: {type: integer}
         max_header: {type: integer}
+        max_tiles: {type: integer}
         memory: {type: integer, format: int64}
         threads: {type: integer}
         memory_wait: {type: number}
@@ -436,6 +448,7 @@ components:
             - broken_file
             - unusable_geometry
             - no_category
+            - no_layout
             - full
             - internal
             - not_ready

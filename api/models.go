@@ -13,15 +13,15 @@ type modelList struct {
 }
 
 type modelCard struct {
-	Name          string             `json:"name"`
-	Version       string             `json:"version"`
-	Tasks         []service.Task     `json:"tasks"`
-	Classes       []string           `json:"classes,omitempty"`
-	Categories    []model.Category   `json:"categories,omitempty"`
-	EmbeddingSize int                `json:"embedding_size"`
-	Terms         string             `json:"terms"`
-	Engine        service.EngineName `json:"engine"`
-	Precision     string             `json:"precision"`
+	Name          string           `json:"name"`
+	Version       string           `json:"version"`
+	Tasks         []service.Task   `json:"tasks"`
+	Classes       []string         `json:"classes,omitempty"`
+	Categories    []model.Category `json:"categories,omitempty"`
+	SceneClasses  []string         `json:"scene_classes,omitempty"`
+	EmbeddingSize int              `json:"embedding_size"`
+	Terms         string           `json:"terms"`
+	service.Runtime
 }
 
 // limits are named after their flags. Sizes are in bytes and times in seconds.
@@ -30,6 +30,7 @@ type limits struct {
 	MaxPoints    int     `json:"max_points"`
 	MaxFaces     int     `json:"max_faces"`
 	MaxHeader    int     `json:"max_header"`
+	MaxTiles     int     `json:"max_tiles"`
 	Memory       int64   `json:"memory"`
 	Threads      int     `json:"threads"`
 	MemoryWait   float64 `json:"memory_wait"`
@@ -43,20 +44,23 @@ func (s *Server) models(w *response, r *http.Request) error {
 	}
 	l := s.service.Limits()
 	list := modelList{Limits: limits{
-		MaxBody: l.MaxBody, MaxPoints: l.MaxPoints, MaxFaces: l.MaxFaces, MaxHeader: l.MaxHeader,
+		MaxBody: l.MaxBody, MaxPoints: l.MaxPoints, MaxFaces: l.MaxFaces, MaxHeader: l.MaxHeader, MaxTiles: l.MaxTiles,
 		Memory: s.config.Budget, Threads: l.Threads,
 		MemoryWait: l.MemoryWait.Seconds(), Deadline: s.config.Deadline.Seconds(), StallTimeout: s.config.Stall.Seconds(),
 	}}
 	for _, m := range s.service.Models() {
 		card := modelCard{
 			Name: m.Name, Version: m.Version, Tasks: m.Tasks(), EmbeddingSize: m.Spec.Size.Width,
-			Terms: m.Spec.Terms, Engine: m.EngineName, Precision: m.Precision,
+			Terms: m.Spec.Terms, Runtime: m.Runtime,
 		}
 		if m.Spec.Classify != nil {
 			card.Classes = m.Spec.Classify.Classes
 		}
 		if m.Spec.Parts != nil {
 			card.Categories = m.Spec.Parts.Categories
+		}
+		if m.Spec.Scene != nil {
+			card.SceneClasses = m.Spec.Scene.Classes
 		}
 		list.Models = append(list.Models, card)
 	}

@@ -81,6 +81,7 @@ func (s *Server) problemFor(err error) *problem {
 		{format.ErrUnsupported, http.StatusUnsupportedMediaType, "unsupported_format"},
 		{format.ErrBroken, http.StatusUnprocessableEntity, "broken_file"},
 		{preprocess.ErrUnusable, http.StatusUnprocessableEntity, "unusable_geometry"},
+		{preprocess.ErrNoLayout, http.StatusUnprocessableEntity, "no_layout"},
 		{service.ErrNoCategory, http.StatusUnprocessableEntity, "no_category"},
 		{service.ErrFull, http.StatusTooManyRequests, "full"},
 	} {

@@ -11,7 +11,7 @@ import (
 )
 
 // drain posts a file and drops the answer, which is too long to validate.
-func (s *server) drain(t *testing.T, path string, body io.Reader) {
+func (s *server) drain(t testing.TB, path string, body io.Reader) {
 	t.Helper()
 	response, err := http.Post(s.url+path, "", body)
 	if err != nil {
@@ -24,7 +24,7 @@ func (s *server) drain(t *testing.T, path string, body io.Reader) {
 }
 
 // warm sends each endpoint one small cloud, so that the engine has its working memory.
-func (s *server) warm(t *testing.T) {
+func (s *server) warm(t testing.TB) {
 	t.Helper()
 	for _, path := range []string{"/v1/classify", "/v1/embed", "/v1/segment?category=chair"} {
 		s.post(t, path, binaryPLY(pebble(1024, 1))).ok(t)

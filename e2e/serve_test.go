@@ -210,13 +210,13 @@ func TestHealthFailsDuringShutdown(t *testing.T) {
 func TestStartUpFailsWithOneLine(t *testing.T) {
 	tiny := tinyModel(t)
 	for says, flags := range map[string][]string{
-		"no CUDA support":    {"--device", "cuda"},
-		"missing":            {"--model", "missing.safetensors"},
-		"NAME=FILE":          {"--model", tiny, "--model", tiny},
-		"needs ONNX Runtime": {"--model", "any.onnx", "--engine", "go"},
-		"raise --memory":     {"--model", tiny, "--memory", "20MiB"},
-		"--max-body":         {"--max-body", "lots"},
-		"--deadline":         {"--deadline", "0s"},
+		"cuda needs ONNX Runtime": {"--model", tiny, "--device", "cuda", "--engine", "go"},
+		"missing":                 {"--model", "missing.safetensors"},
+		"NAME=FILE":               {"--model", tiny, "--model", tiny},
+		"needs ONNX Runtime":      {"--model", "any.onnx", "--engine", "go"},
+		"raise --memory":          {"--model", tiny, "--memory", "20MiB"},
+		"--max-body":              {"--max-body", "lots"},
+		"--deadline":              {"--deadline", "0s"},
 	} {
 		out, err := serveCommand(t, flags...).CombinedOutput()
 		if err == nil || !bytes.Contains(out, []byte(says)) || bytes.Count(out, []byte("\n")) != 1 {

@@ -52,7 +52,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func binary(t *testing.T) string {
+func binary(t testing.TB) string {
 	t.Helper()
 	must(os.ReadDir("../cmd/pointmsd")) // makes a cached result stale when the command changes
 	return os.Getenv(binaryVariable)
@@ -99,13 +99,13 @@ type server struct {
 	spec    *openapi3.T
 }
 
-func startServer(t *testing.T, flags ...string) *server {
+func startServer(t testing.TB, flags ...string) *server {
 	t.Helper()
 	return startCommand(t, serveCommand(t, flags...))
 }
 
 // serveCommand serves on a free port, with none of the caller's own settings.
-func serveCommand(t *testing.T, flags ...string) *exec.Cmd {
+func serveCommand(t testing.TB, flags ...string) *exec.Cmd {
 	t.Helper()
 	cmd := exec.Command(binary(t), append([]string{"serve", "--addr", "127.0.0.1:0"}, flags...)...)
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool {
@@ -114,7 +114,7 @@ func serveCommand(t *testing.T, flags ...string) *exec.Cmd {
 	return cmd
 }
 
-func startCommand(t *testing.T, cmd *exec.Cmd) *server {
+func startCommand(t testing.TB, cmd *exec.Cmd) *server {
 	t.Helper()
 	s := &server{
 		logPath: filepath.Join(t.TempDir(), "log"), exited: make(chan struct{}),
@@ -167,7 +167,7 @@ func (s *server) awaitExit(t *testing.T) {
 	}
 }
 
-func eventually(t *testing.T, what string, holds func() bool) {
+func eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
 	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(5 * time.Millisecond) {
 		if time.Now().After(deadline) {
@@ -194,6 +194,7 @@ type reply struct {
 	Embedding    []float64
 	Space        string `json:"embedding_space"`
 	Category     string
+	Up, Units    string
 	Classes      []string
 	Segments     []int
 	FaceSegments []int `json:"face_segments"`
@@ -203,18 +204,18 @@ type reply struct {
 	Limits       map[string]float64
 }
 
-func (s *server) get(t *testing.T, path string, header ...string) reply {
+func (s *server) get(t testing.TB, path string, header ...string) reply {
 	t.Helper()
 	return s.call(t, http.MethodGet, path, nil, header...)
 }
 
-func (s *server) post(t *testing.T, path string, body []byte, header ...string) reply {
+func (s *server) post(t testing.TB, path string, body []byte, header ...string) reply {
 	t.Helper()
 	return s.call(t, http.MethodPost, path, body, header...)
 }
 
 // call makes a request, with header names and values in turn, and checks the answer against openapi.yaml.
-func (s *server) call(t *testing.T, method, path string, body []byte, header ...string) reply {
+func (s *server) call(t testing.TB, method, path string, body []byte, header ...string) reply {
 	t.Helper()
 	request := must(http.NewRequestWithContext(t.Context(), method, s.url+path, bytes.NewReader(body)))
 	for pair := range slices.Chunk(header, 2) {
@@ -244,7 +245,7 @@ func (s *server) call(t *testing.T, method, path string, body []byte, header ...
 }
 
 // ok requires a 200.
-func (r reply) ok(t *testing.T) reply {
+func (r reply) ok(t testing.TB) reply {
 	t.Helper()
 	if r.status != http.StatusOK {
 		t.Fatalf("status %d: %s", r.status, r.body)

@@ -34,13 +34,13 @@ func (s *server) cpu() time.Duration {
 	return time.Duration((times.User + times.System) * float64(time.Second)).Round(time.Millisecond)
 }
 
-func (s *server) metric(t *testing.T, name string) float64 {
+func (s *server) metric(t testing.TB, name string) float64 {
 	t.Helper()
 	return number(s.get(t, "/metrics").body, name)
 }
 
 // settle waits until the server has given back what its requests held.
-func (s *server) settle(t *testing.T) {
+func (s *server) settle(t testing.TB) {
 	t.Helper()
 	eventually(t, "no memory is admitted", func() bool { return s.metric(t, "pointmsd_memory_admitted_bytes") == 0 })
 	time.Sleep(3 * time.Second)

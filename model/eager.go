@@ -7,7 +7,6 @@ import (
 
 	"github.com/pointmsd/pointmsd/internal/kernel"
 	"github.com/pointmsd/pointmsd/internal/nn"
-	"github.com/pointmsd/pointmsd/preprocess"
 )
 
 // eager is the Engine that runs on package nn's graphs, one for each call in flight.
@@ -40,45 +39,20 @@ func (e *eager) Close() error { return nil }
 
 // Batch stacks clouds of one size as values of g.
 func (m *Model) Batch(g *nn.Graph, clouds ...Input) Inputs {
-	stack := func(of func(Input) []preprocess.Point, shape ...int) nn.Value {
-		data := make([]float32, 0, 3*len(clouds)*len(of(clouds[0])))
-		for _, cloud := range clouds {
-			for _, p := range of(cloud) {
-				data = append(data, p[0], p[1], p[2])
-			}
-		}
-		return g.Input(data, slices.Concat([]int{len(clouds)}, shape, []int{3})...)
+	patches, centers, points, category := m.Spec.Flatten(clouds)
+	n, tokens := len(clouds), len(clouds[0].Tokens.Centers)
+	in := Inputs{Patches: g.Input(patches, n, tokens, len(patches)/len(centers), 3), Centers: g.Input(centers, n, tokens, 3)}
+	if len(points) > 0 {
+		in.Points = g.Input(points, n, len(clouds[0].Points), 3)
 	}
-	tokens, points := len(clouds[0].Tokens.Centers), len(clouds[0].Points)
-	in := Inputs{
-		Patches: stack(func(c Input) []preprocess.Point { return c.Tokens.Patches }, tokens, len(clouds[0].Tokens.Patches)/tokens),
-		Centers: stack(func(c Input) []preprocess.Point { return c.Tokens.Centers }, tokens),
-	}
-	if points > 0 {
-		in.Points = stack(func(c Input) []preprocess.Point { return c.Points }, points)
-	}
-	if parts := m.Spec.Parts; parts != nil {
-		width := parts.CategoryLogits()
-		oneHot := make([]float32, len(clouds)*width)
-		for i, cloud := range clouds {
-			if category := parts.Index(cloud.Category); category >= 0 {
-				oneHot[i*width+category] = 1
-			}
-		}
-		in.Category = g.Input(oneHot, len(clouds), width)
+	if len(category) > 0 {
+		in.Category = g.Input(category, n, len(category)/n)
 	}
 	return in
 }
 
 // Split copies a graph's outputs for a batch into one Output for each cloud.
 func (o Outputs) Split(clouds int) []Output {
-	outputs := make([]Output, clouds)
-	for i := range outputs {
-		own := func(v nn.Value) []float32 {
-			n := len(nn.Data(v)) / clouds
-			return slices.Clone(nn.Data(v)[i*n:][:n])
-		}
-		outputs[i] = Output{own(o.Embedding), own(o.Classes), own(o.Categories), own(o.Parts), own(o.Scene)}
-	}
-	return outputs
+	own := func(v nn.Value) []float32 { return slices.Clone(nn.Data(v)) }
+	return Output{own(o.Embedding), own(o.Classes), own(o.Categories), own(o.Parts), own(o.Scene)}.Split(clouds)
 }

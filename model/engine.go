@@ -2,6 +2,7 @@ package model
 
 import (
 	"context"
+	"slices"
 
 	"github.com/pointmsd/pointmsd/preprocess"
 )
@@ -37,6 +38,28 @@ func (s Spec) TileInput(tile preprocess.Tile) Input {
 	return Input{Tokens: preprocess.Tokenize(tile.Points, s.Scene.Tiling.Centers, s.Preprocess.Neighbors), Points: tile.Points}
 }
 
+// Flatten joins clouds of one size into the tensors of [Inputs].
+func (s Spec) Flatten(clouds []Input) (patches, centers, points, category []float32) {
+	join := func(data []float32, points []preprocess.Point) []float32 {
+		data = slices.Grow(data, 3*len(points))
+		for _, p := range points {
+			data = append(data, p[0], p[1], p[2])
+		}
+		return data
+	}
+	for _, in := range clouds {
+		patches, centers, points = join(patches, in.Tokens.Patches), join(centers, in.Tokens.Centers), join(points, in.Points)
+		if s.Parts != nil {
+			oneHot := make([]float32, s.Parts.CategoryLogits())
+			if i := s.Parts.Index(in.Category); i >= 0 {
+				oneHot[i] = 1
+			}
+			category = append(category, oneHot...)
+		}
+	}
+	return patches, centers, points, category
+}
+
 // Output holds what the model's heads give, as logits that are already divided by
 // their temperature. The fields of an absent head are nil, as are Parts and Scene with no Points.
 type Output struct {
@@ -45,4 +68,14 @@ type Output struct {
 	Categories []float32 // [Parts.CategoryLogits()]
 	Parts      []float32 // [len(Points), Parts.PartLogits()]
 	Scene      []float32 // [len(Points), len(Scene.Classes)]
+}
+
+// Split cuts the output for a batch into one for each cloud.
+func (o Output) Split(clouds int) []Output {
+	outputs := make([]Output, clouds)
+	for i := range outputs {
+		own := func(all []float32) []float32 { return slices.Clip(all[i*len(all)/clouds : (i+1)*len(all)/clouds]) }
+		outputs[i] = Output{own(o.Embedding), own(o.Classes), own(o.Categories), own(o.Parts), own(o.Scene)}
+	}
+	return outputs
 }

@@ -10,11 +10,6 @@ import (
 	"github.com/pointmsd/pointmsd/preprocess/format"
 )
 
-// Metres returns the length of a unit: m, cm, mm, ft or in. It is 0 for any other name.
-func Metres(unit string) float64 {
-	return map[string]float64{"m": 1, "cm": 0.01, "mm": 0.001, "ft": 0.3048, "in": 0.0254}[unit]
-}
-
 // Scene is a room or a storey, thinned to one point a voxel.
 type Scene struct {
 	// Points are in metres, with +Z up and the floor at 0, in an order that does not depend on the file's.
@@ -27,14 +22,22 @@ type Scene struct {
 	cells   map[cell][]int32 // the points of each quarter of a tile
 }
 
-// reach is how many voxels from its middle a scene may extend. Points beyond are strays.
-const reach = 1 << 20
+const (
+	// reach is how many voxels from its middle a scene may extend. Points beyond are strays.
+	reach        = 1 << 20
+	voxelsAtOnce = 1 << 14
+	// mostMeshVoxels keeps a small file in the wrong units from standing for a whole town.
+	mostMeshVoxels = 20_000_000
+)
 
-// NewScene thins a shape whose unit of length is the given number of metres. It stops with
-// a [*format.LimitError] at more than maxVoxels occupied voxels, unless that is 0.
-func NewScene(ctx context.Context, shape *format.Shape, up Up, metres float64, tiling Tiling, maxVoxels int) (*Scene, error) {
+// NewScene thins a shape whose unit of length is the given number of metres. Unless reserve is nil,
+// it is asked before room is made for each further number of voxels, and its error ends the work.
+func NewScene(ctx context.Context, shape *format.Shape, up Up, metres float64, tiling Tiling, reserve func(voxels int) error) (*Scene, error) {
+	if reserve == nil {
+		reserve = func(int) error { return nil }
+	}
 	s := &Scene{tiling: tiling, source: newRecords(shape)}
-	cloud, err := s.cloud(ctx, metres, maxVoxels)
+	cloud, err := s.cloud(ctx, metres, reserve)
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +46,7 @@ func NewScene(ctx context.Context, shape *format.Shape, up Up, metres float64, t
 		return nil, err
 	}
 	s.frame = frame{origin: middle, axes: up.upright(), scale: metres}
-	kept, err := s.thin(ctx, cloud, maxVoxels)
+	kept, err := s.thin(ctx, cloud, reserve)
 	if err != nil {
 		return nil, err
 	}
@@ -68,15 +71,19 @@ func NewScene(ctx context.Context, shape *format.Shape, up Up, metres float64, t
 }
 
 // cloud is the scene's own points or, for a mesh, about two to a voxel from its faces.
-func (s *Scene) cloud(ctx context.Context, metres float64, maxVoxels int) (records, error) {
+func (s *Scene) cloud(ctx context.Context, metres float64, reserve func(int) error) (records, error) {
 	if !s.source.isMesh() {
 		return s.source, nil
 	}
 	var area float64
 	s.source.eachTriangle(ctx, func(_, _, _ *[3]float64, a float64) { area += a })
-	voxels, limit := area*math.Pow(metres/s.tiling.Voxel, 2), cmp.Or(maxVoxels, math.MaxInt32)
-	if voxels > float64(limit) {
-		return records{}, &format.LimitError{Limit: "voxels", Max: limit}
+	voxels := area * math.Pow(metres/s.tiling.Voxel, 2)
+	if voxels > mostMeshVoxels {
+		return records{}, fmt.Errorf("%w: the mesh has %.3g m² of surface: check its units", ErrUnusable, area*metres*metres)
+	}
+	// The sample takes about as much memory as two voxels for each.
+	if err := reserve(2 * int(voxels)); err != nil {
+		return records{}, err
 	}
 	surface, err := s.source.meshSurface(ctx, 2*int(voxels)+minDistinct)
 	if err != nil {
@@ -90,7 +97,7 @@ func (s *Scene) cloud(ctx context.Context, metres float64, maxVoxels int) (recor
 }
 
 // thin keeps the point nearest to the middle of each voxel.
-func (s *Scene) thin(ctx context.Context, cloud records, maxVoxels int) ([]ticket, error) {
+func (s *Scene) thin(ctx context.Context, cloud records, reserve func(int) error) ([]ticket, error) {
 	var kept []ticket
 	voxels, size := map[uint64]int32{}, s.tiling.Voxel
 	offCentre := func(p vector) float64 {
@@ -106,8 +113,10 @@ func (s *Scene) thin(ctx context.Context, cloud records, maxVoxels int) ([]ticke
 		}
 		t := ticket{rank: fraction(mix(key)), position: p, record: i}
 		if at, seen := voxels[key]; !seen {
-			if maxVoxels > 0 && len(kept) == maxVoxels {
-				return nil, &format.LimitError{Limit: "voxels", Max: maxVoxels}
+			if len(kept)%voxelsAtOnce == 0 {
+				if err := reserve(voxelsAtOnce); err != nil {
+					return nil, err
+				}
 			}
 			voxels[key], kept = int32(len(kept)), append(kept, t)
 		} else if old := kept[at].position; cmp.Or(cmp.Compare(offCentre(p), offCentre(old)), slices.Compare(p[:], old[:])) < 0 {

@@ -44,7 +44,7 @@ func Fit(ctx context.Context, models Models, budget int64, wantThreads int) (thr
 			humanize.IBytes(uint64(budget)), humanize.IBytes(uint64(idle+2*workspace)))
 	}
 	if threads < wantThreads {
-		runtime.GOMAXPROCS(threads)
+		runtime.GOMAXPROCS(min(threads, runtime.GOMAXPROCS(0)))
 	}
 	free -= int64(threads) * workspace
 	// The runtime's limit is soft, so it stands a tenth below the budget; and the heap needs room for garbage below that.
@@ -57,7 +57,10 @@ func (models Models) workspace() (onHeap, native int64) {
 	onHeap = preprocessWorkspace
 	for _, m := range models {
 		scale := float64(m.Spec.Size.Width) / float64(model.PaperSize().Width)
-		if m.EngineName == GoEngine {
+		if scene := m.Spec.Scene; scene != nil {
+			scale *= max(1, float64(scene.Tiling.Points)/float64(2*preprocess.DefaultSettings().Points))
+		}
+		if m.Runtime.Engine == GoEngine {
 			onHeap += int64(scale * goWorkspace)
 		} else {
 			native += int64(scale * onnxWorkspace)

@@ -2,9 +2,6 @@ package service
 
 import (
 	"context"
-	"fmt"
-	"math"
-	"slices"
 
 	"github.com/pointmsd/pointmsd/internal/telemetry"
 	"github.com/pointmsd/pointmsd/model"
@@ -25,6 +22,7 @@ type job struct {
 	service *Service
 	model   *Model
 	cloud   *Cloud
+	lane    *lane // in which it holds a place
 	shape   *format.Shape
 	answer  Answer
 }
@@ -35,17 +33,38 @@ func run[T any](ctx context.Context, s *Service, task Task, c *Cloud, p Params, 
 	if err != nil {
 		return nil, err
 	}
-	lane := s.laneFor(c)
-	if err := lane.enter(ctx); err != nil {
+	j := &job{Params: p, service: s, cloud: c}
+	if err := j.use(m); err != nil {
 		return nil, err
 	}
-	defer lane.leave()
+	if err := j.moveTo(ctx, s.laneFor(c)); err != nil {
+		return nil, err
+	}
+	defer func() { j.lane.leave() }()
 	defer c.lease.trim()
-	shape, input, err := s.decode(ctx, c)
-	if err != nil {
+	if j.shape, j.answer.Input, err = s.decode(ctx, c); err != nil {
 		return nil, err
 	}
-	return work(&job{Params: p, service: s, model: m, cloud: c, shape: shape, answer: Answer{m.Name, m.Version, input}}, ctx)
+	return work(j, ctx)
+}
+
+func (j *job) use(m *Model) error {
+	j.model, j.answer.Model, j.answer.ModelVersion = m, m.Name, m.Version
+	return m.checkVersion(j.Version)
+}
+
+// moveTo gives up the job's place, if that is in another lane, and waits for one in this lane.
+func (j *job) moveTo(ctx context.Context, l *lane) error {
+	if j.lane == l {
+		return nil
+	}
+	j.lane.leave()
+	j.lane = nil
+	err := l.enter(ctx)
+	if err == nil {
+		j.lane = l
+	}
+	return err
 }
 
 // tokenize samples and poses the shape as one object, and cuts it into patches.
@@ -64,23 +83,14 @@ func (j *job) tokenize(ctx context.Context, centers int) (*preprocess.Object, pr
 
 // infer runs the network. A small cloud holds a core already; a large one takes its turn among them.
 func (j *job) infer(ctx context.Context, in model.Input) (model.Output, error) {
-	if j.cloud.large {
+	if j.lane != j.service.cores {
 		if err := j.service.cores.enter(ctx); err != nil {
 			return model.Output{}, err
 		}
 		defer j.service.cores.leave()
 	}
 	defer telemetry.Stage(ctx, "infer")()
-	out, err := j.model.Engine.Run(ctx, in)
-	if err != nil {
-		return model.Output{}, err
-	}
-	for _, values := range [][]float32{out.Embedding, out.Classes, out.Categories, out.Parts} {
-		if slices.ContainsFunc(values, func(v float32) bool { return !(math.Abs(float64(v)) <= math.MaxFloat32) }) {
-			return model.Output{}, fmt.Errorf("model %s gave a value that is not finite", j.model.Name)
-		}
-	}
-	return out, nil
+	return j.model.run(ctx, in)
 }
 
 // describe runs the network for what it says of the object as a whole.

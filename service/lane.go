@@ -23,6 +23,14 @@ func newLane(width int, wait time.Duration) *lane {
 // enter waits for a slot. The caller leaves after a nil error.
 func (l *lane) enter(ctx context.Context) error {
 	defer telemetry.Stage(ctx, "queue")()
+	return l.await(ctx)
+}
+
+// await is enter for one of a request's many pieces, which are not traced one by one.
+func (l *lane) await(ctx context.Context) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
 	l.waiting.Add(1)
 	defer l.waiting.Add(-1)
 	select {
@@ -35,4 +43,9 @@ func (l *lane) enter(ctx context.Context) error {
 	}
 }
 
-func (l *lane) leave() { <-l.slots }
+// leave frees a slot, unless l is nil.
+func (l *lane) leave() {
+	if l != nil {
+		<-l.slots
+	}
+}

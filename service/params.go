@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/pointmsd/pointmsd/model"
@@ -30,18 +31,24 @@ func (s *Service) Check(task Task, p Params) error {
 
 func (s *Service) modelFor(task Task, p Params) (*Model, error) {
 	m, err := s.models.choose(task, p.Model)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case p.Version != "" && p.Version != m.Version:
-		return nil, fmt.Errorf("%w: %q is at version %s, not %.80q; load that version, or redo what was stored from it",
-			ErrOtherVersion, m.Name, m.Version, p.Version)
-	case task == Classify && p.TopK < 0:
-		return nil, fmt.Errorf("%w: top_k must be at least 1", ErrParameter)
-	case task == Segment && p.Category != "" && m.Spec.Parts.Index(p.Category) < 0:
-		return nil, fmt.Errorf("%w: category %.64q is none of %s", ErrParameter, p.Category, categoryNames(m.Spec.Parts))
 	}
-	return m, nil
+	if task == Classify && p.TopK < 0 {
+		return nil, fmt.Errorf("%w: top_k must be at least 1", ErrParameter)
+	}
+	if task == Segment {
+		forParts, forScenes := s.models.segmenters(p)
+		switch m = cmp.Or(forParts, forScenes); {
+		case m == nil:
+			return nil, fmt.Errorf("%w: category is for the parts of objects, and the model is for scenes", ErrParameter)
+		case p.Category != "" && m.Spec.Parts.Index(p.Category) < 0:
+			return nil, fmt.Errorf("%w: category %.64q is none of %s", ErrParameter, p.Category, categoryNames(m.Spec.Parts))
+		case forScenes != nil && forScenes.Version == p.Version:
+			m = forScenes // which of the two answers is known only with the file
+		}
+	}
+	return m, m.checkVersion(p.Version)
 }
 
 func categoryNames(parts *model.PartsSpec) string {

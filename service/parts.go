@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/pointmsd/pointmsd/internal/telemetry"
 	"github.com/pointmsd/pointmsd/model"
 )
 
@@ -28,15 +27,11 @@ func (j *job) segmentObject(ctx context.Context) (*Segmentation, error) {
 			ErrNoCategory, j.model.Name, categoryNames(parts))
 	}
 
-	defer telemetry.Stage(ctx, "carry")()
-	if err := j.cloud.lease.grow(ctx, 4*int64(len(j.shape.Points)+len(j.shape.FaceEnds))); err != nil {
-		return nil, err
+	s, err := j.carry(ctx, parts.Categories[category].Parts, func(ctx context.Context) (records, faces []int32, err error) {
+		return object.Carry(ctx, parts.Labels(out.Parts, category))
+	})
+	if err == nil {
+		s.Category, s.CategoryScore = parts.Categories[category].Name, &model.Softmax(out.Categories)[category]
 	}
-	segments, faceSegments, err := object.Carry(ctx, parts.Labels(out.Parts, category))
-	if err != nil {
-		return nil, err
-	}
-	s := j.segmentation(parts.Categories[category].Parts, segments, faceSegments)
-	s.Category, s.CategoryScore = parts.Categories[category].Name, model.Softmax(out.Categories)[category]
-	return s, nil
+	return s, err
 }

@@ -2,16 +2,22 @@ package service
 
 import (
 	"context"
+	"errors"
 	"io"
 
+	"github.com/pointmsd/pointmsd/internal/telemetry"
+	"github.com/pointmsd/pointmsd/preprocess"
 	"github.com/pointmsd/pointmsd/preprocess/format"
 )
 
 // Segmentation gives a class to each point record and face record of a file.
 type Segmentation struct {
 	Answer
-	Category      string  `json:"category,omitzero"`
-	CategoryScore float32 `json:"category_score"`
+	// An object has a category, and a scene its up and units.
+	Category      string        `json:"category,omitzero"`
+	CategoryScore *float32      `json:"category_score,omitzero"`
+	Up            preprocess.Up `json:"up,omitzero"`
+	Units         string        `json:"units,omitzero"`
 	// Segments and FaceSegments index Classes, or are -1. Unlabelled counts the -1 in Segments.
 	Classes      []string `json:"classes"`
 	Unlabelled   int      `json:"unlabelled"`
@@ -21,9 +27,9 @@ type Segmentation struct {
 	shape *format.Shape
 }
 
-// Segment labels the parts of an object.
+// Segment labels the parts of an object, or the points of a scene.
 func (s *Service) Segment(ctx context.Context, c *Cloud, p Params) (*Segmentation, error) {
-	return run(ctx, s, Segment, c, p, (*job).segmentObject)
+	return run(ctx, s, Segment, c, p, (*job).segment)
 }
 
 // WritePLY writes the input's points and faces with their labels and a colour for each class.
@@ -31,12 +37,41 @@ func (s *Segmentation) WritePLY(w io.Writer) error {
 	return format.WritePLY(w, s.shape, s.Segments, s.FaceSegments, s.Classes)
 }
 
-func (j *job) segmentation(classes []string, segments, faceSegments []int32) *Segmentation {
+// segment takes the shape for a scene if a model for scenes may answer, and the scene's layout is given or can be told.
+func (j *job) segment(ctx context.Context) (*Segmentation, error) {
+	forParts, forScenes := j.service.models.segmenters(j.Params)
+	if forScenes != nil {
+		layout, err := preprocess.FindLayout(ctx, j.shape, preprocess.Layout{Up: j.Up, Units: j.Units})
+		if err == nil {
+			if err = j.use(forScenes); err == nil {
+				return j.segmentScene(ctx, layout)
+			}
+		}
+		if forParts == nil || !errors.Is(err, preprocess.ErrNoLayout) {
+			return nil, err
+		}
+	}
+	if err := j.use(forParts); err != nil {
+		return nil, err
+	}
+	return j.segmentObject(ctx)
+}
+
+// carry makes the answer from a label for each record.
+func (j *job) carry(ctx context.Context, classes []string, label func(context.Context) (records, faces []int32, err error)) (*Segmentation, error) {
+	defer telemetry.Stage(ctx, "carry")()
+	if err := j.cloud.lease.grow(ctx, 4*int64(len(j.shape.Points)+len(j.shape.FaceEnds))); err != nil {
+		return nil, err
+	}
+	segments, faceSegments, err := label(ctx)
+	if err != nil {
+		return nil, err
+	}
 	s := &Segmentation{Answer: j.answer, Classes: classes, Segments: segments, FaceSegments: faceSegments, shape: j.shape}
 	for _, segment := range segments {
 		if segment < 0 {
 			s.Unlabelled++
 		}
 	}
-	return s
+	return s, nil
 }

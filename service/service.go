@@ -26,6 +26,7 @@ type Limits struct {
 	MaxPoints int
 	MaxFaces  int
 	MaxHeader int // bytes of a file's header
+	MaxTiles  int // of a scene, that have points in them
 	// Memory is what all admitted requests may hold together, in bytes; see Fit.
 	Memory int64
 	// Threads is how many clouds the networks work on at once; zero means one for each core.

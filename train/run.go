@@ -121,7 +121,7 @@ func (t *trainer) closeEpoch(ctx context.Context, number int, log *slog.Logger) 
 	}
 	e := t.Epochs[number]
 	for _, j := range t.jobs {
-		line := log.With("epoch", number+1, "of", t.schedule.epochs, "task", j.task, "loss", fmt.Sprintf("%.4f", e.Loss[j.task]), "seconds", int(t.Seconds))
+		line := log.With("epoch", number+1, "of", t.schedule.epochs, "task", j.task, "loss", fmt.Sprintf("%.4f", e.Loss[j.task]), "seconds", int(t.Seconds), "gmac", t.MultiplyAdds/1e9)
 		result, err := evaluator{t.model, t.team, t.graph}.evaluate(ctx, j.source, dataset.Validation)
 		if err != nil {
 			return err

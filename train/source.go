@@ -36,7 +36,7 @@ func (s source) scene(ctx context.Context, sample dataset.Sample, spec model.Spe
 	if err != nil {
 		return nil, nil, named(sample, err)
 	}
-	scene, err := preprocess.NewScene(ctx, shape, s.up, s.metres, spec.Scene.Tiling, 0)
+	scene, err := preprocess.NewScene(ctx, shape, s.up, s.metres, spec.Scene.Tiling, nil)
 	return shape, scene, named(sample, err)
 }
 

@@ -35,6 +35,7 @@ type serveCmd struct {
 	MaxPoints int      `group:"Limits" env:"POINTMSD_MAX_POINTS" default:"30000000" help:"Most point records in a file."`
 	MaxFaces  int      `group:"Limits" env:"POINTMSD_MAX_FACES" default:"30000000" help:"Most faces in a file; an n-gon counts as n-2."`
 	MaxHeader byteSize `group:"Limits" env:"POINTMSD_MAX_HEADER" default:"1MiB" help:"Largest header of a file."`
+	MaxTiles  int      `group:"Limits" env:"POINTMSD_MAX_TILES" default:"3000" help:"Most occupied tiles of a scene; a room has about one for each square metre."`
 	Memory    byteSize `group:"Limits" env:"POINTMSD_MEMORY" placeholder:"SIZE" help:"Budget for the process's resident memory (default: 90% of the container's limit, or of the machine's memory)."`
 
 	MemoryWait    time.Duration `group:"Time" env:"POINTMSD_MEMORY_WAIT" default:"2s" help:"How long a request waits for memory before it gets a 429."`
@@ -47,7 +48,7 @@ type serveCmd struct {
 // Validate refuses limits that would let nothing through, or everything.
 func (c *serveCmd) Validate() error {
 	for flag, positive := range map[string]bool{
-		"--max-points": c.MaxPoints > 0, "--max-faces": c.MaxFaces > 0, "--memory-wait": c.MemoryWait > 0,
+		"--max-points": c.MaxPoints > 0, "--max-faces": c.MaxFaces > 0, "--max-tiles": c.MaxTiles > 0, "--memory-wait": c.MemoryWait > 0,
 		"--stall-timeout": c.StallTimeout > 0, "--deadline": c.Deadline > 0, "--grace-period": c.GracePeriod >= 0,
 	} {
 		if !positive {
@@ -82,7 +83,7 @@ func (c *serveCmd) Run(ctx context.Context) error {
 	}
 
 	for _, m := range models {
-		log.Info("loaded", "model", m.Name, "version", m.Version, "engine", m.EngineName, "precision", m.Precision)
+		log.Info("loaded", "model", m.Name, "version", m.Version, "engine", m.Runtime.Engine, "device", m.Runtime.Device, "precision", m.Runtime.Precision)
 	}
 	if addr, ok := listener.Addr().(*net.TCPAddr); ok && !addr.IP.IsLoopback() && c.APIKey == "" {
 		log.Warn("no --api-key is set: anyone who can reach this address can use the server")
@@ -109,7 +110,7 @@ func (c *serveCmd) limits(ctx context.Context, models service.Models) (budget in
 		}
 	}
 	limits = service.Limits{
-		MaxBody: int64(c.MaxBody), MaxPoints: c.MaxPoints, MaxFaces: c.MaxFaces, MaxHeader: int(c.MaxHeader),
+		MaxBody: int64(c.MaxBody), MaxPoints: c.MaxPoints, MaxFaces: c.MaxFaces, MaxHeader: int(c.MaxHeader), MaxTiles: c.MaxTiles,
 		MemoryWait: c.MemoryWait, CoreWait: c.Deadline / 2,
 	}
 	limits.Threads, limits.Memory, err = service.Fit(ctx, models, budget, c.threads())

@@ -20,6 +20,7 @@ enum { ABI_VERSION = 24, ABI_FAIL = 1, ABI_FLOAT = 1, ABI_REQUIRED = 0, ABI_DEFA
   X(KernelContext_GetOutput, 91)       \
   X(ReleaseStatus, 93)                 \
   X(ReleaseTensorTypeAndShapeInfo, 99) \
+  X(KernelContext_GetGPUComputeStream, 193) \
   X(KernelInfoGetConstantInput_tensor, 249)
 
 // The start of OrtApiBase.

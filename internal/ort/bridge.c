@@ -24,7 +24,7 @@ enum { ABI_SLOTS(SLOT) };
 typedef struct {
   abi_op abi;
   bridge_api api;
-  const char *name;
+  const char *name, *provider;
   size_t values, weights;
   uintptr_t handle;
 } go_op;
@@ -89,10 +89,12 @@ static void *compute(void *kernel, void *context) {
   if (in->rank < 2) return fail(api, "an input has too few axes");
   out = in[0];
   out.rank -= node->go.pooled;
-  out.shape[out.rank - 1] = node->go.width;
+  if (node->go.width) out.shape[out.rank - 1] = node->go.width;
   TRY(CALL(void *, KernelContext_GetOutput, void *, size_t, int64_t *, size_t, void **)(context, 0, out.shape, out.rank, &value));
   TRY(describe(api, value, &out));
-  return from_go(api, computeNode(node->go.handle, &out, in, node->op->values));
+  void *stream = NULL;
+  if (node->op->provider) TRY(CALL(void *, KernelContext_GetGPUComputeStream, void *, void **)(context, &stream));
+  return from_go(api, computeNode(node->go.handle, &out, in, node->op->values, stream));
 }
 
 static void destroy(void *kernel) {
@@ -101,7 +103,7 @@ static void destroy(void *kernel) {
 }
 
 static const char *op_name(const abi_op *op) { return ((const go_op *)op)->name; }
-static const char *on_cpu(const abi_op *op) { return NULL; }
+static const char *op_provider(const abi_op *op) { return ((const go_op *)op)->provider; }
 static size_t input_count(const abi_op *op) { return ((const go_op *)op)->values + ((const go_op *)op)->weights; }
 static size_t one_output(const abi_op *op) { return 1; }
 static int is_float(const abi_op *op, size_t i) { return ABI_FLOAT; }
@@ -118,15 +120,15 @@ void *bridge_domain(bridge_api api, const char *name, void **domain) {
   return CALL(void *, CreateCustomOpDomain, const char *, void **)(name, domain);
 }
 
-void *bridge_operator(bridge_api api, void *domain, const char *name, size_t values, size_t weights, uintptr_t handle) {
+void *bridge_operator(bridge_api api, void *domain, const char *name, const char *provider, size_t values, size_t weights, uintptr_t handle) {
   if (values + weights > BRIDGE_MAX_INPUTS) return fail(api, "an operator has too many inputs");
   go_op *op = malloc(sizeof *op);
   if (!op) return fail(api, "out of memory");
-  *op = (go_op){.api = api, .name = name, .values = values, .weights = weights, .handle = handle};
+  *op = (go_op){.api = api, .name = name, .provider = provider, .values = values, .weights = weights, .handle = handle};
   op->abi = (abi_op){
       .version = ABI_VERSION,
       .GetName = op_name,
-      .GetExecutionProviderType = on_cpu,
+      .GetExecutionProviderType = op_provider,
       .GetInputType = is_float,
       .GetInputTypeCount = input_count,
       .GetOutputType = is_float,

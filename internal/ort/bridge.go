@@ -24,19 +24,25 @@ import (
 type domain struct {
 	api    C.bridge_api
 	handle unsafe.Pointer
+	// library is the path of ONNX Runtime. provider is empty for the CPU.
+	library, provider string
 }
 
 // newDomain makes operators known to the library that the binding loaded from path.
-func newDomain(path string, operators []operator) (*domain, error) {
-	d := &domain{api: C.bridge_find(C.CString(path))}
+func newDomain(path, provider string, operators []operator) (*domain, error) {
+	d := &domain{api: C.bridge_find(C.CString(path)), library: path, provider: provider}
 	if d.api == nil {
 		return nil, fmt.Errorf("cannot reach the C API of %s", path)
 	}
 	if err := d.check(C.bridge_domain(d.api, C.CString(export.Domain), &d.handle)); err != nil {
 		return nil, err
 	}
+	var on *C.char
+	if provider != "" {
+		on = C.CString(provider)
+	}
 	for _, op := range operators {
-		status := C.bridge_operator(d.api, d.handle, C.CString(op.name), C.size_t(op.values), C.size_t(op.weights), C.uintptr_t(cgo.NewHandle(op)))
+		status := C.bridge_operator(d.api, d.handle, C.CString(op.name), on, C.size_t(op.values), C.size_t(op.weights), C.uintptr_t(cgo.NewHandle(op)))
 		if err := d.check(status); err != nil {
 			return nil, err
 		}
@@ -70,9 +76,9 @@ func prepareNode(op C.uintptr_t, weights *C.bridge_tensor, count C.size_t, prepa
 }
 
 //export computeNode
-func computeNode(prepared C.uintptr_t, output, values *C.bridge_tensor, count C.size_t) (failure *C.char) {
+func computeNode(prepared C.uintptr_t, output, values *C.bridge_tensor, count C.size_t, stream unsafe.Pointer) (failure *C.char) {
 	defer contain(&failure)
-	cgo.Handle(prepared).Value().(node).compute(views(output, 1)[0], views(values, count))
+	cgo.Handle(prepared).Value().(node).compute(views(output, 1)[0], views(values, count), stream)
 	return nil
 }
 

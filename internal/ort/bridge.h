@@ -13,7 +13,7 @@ typedef struct {
   int64_t shape[BRIDGE_MAX_RANK];
 } bridge_tensor;
 
-// A node's output is shaped like its first value, but has its own width, and if pooled lacks the second last axis.
+// A node's output is shaped like its first value, but has its own width unless that is 0, and if pooled lacks the second last axis.
 typedef struct {
   uintptr_t handle;
   int64_t width;
@@ -27,8 +27,8 @@ bridge_api bridge_find(const char *path);
 void *bridge_domain(bridge_api api, const char *name, void **domain);
 
 // bridge_operator adds an operator whose float inputs are values and then constant weights, with one output.
-// Go's prepareNode, given handle, makes each of its nodes, and computeNode runs them.
-void *bridge_operator(bridge_api api, void *domain, const char *name, size_t values, size_t weights, uintptr_t handle);
+// Go's prepareNode, given handle, makes each of its nodes, and computeNode runs them. A null provider is the CPU's.
+void *bridge_operator(bridge_api api, void *domain, const char *name, const char *provider, size_t values, size_t weights, uintptr_t handle);
 
 // bridge_offer lets the sessions made with options use domain's operators.
 void *bridge_offer(bridge_api api, void *options, void *domain);

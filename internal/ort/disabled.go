@@ -15,3 +15,6 @@ func Load() error {
 
 // Open fails as [Load] does.
 func Open([]byte, model.Spec) (model.Engine, error) { return nil, Load() }
+
+// OpenCUDA fails as [Load] does.
+func OpenCUDA([]byte, model.Spec) (model.Engine, error) { return nil, Load() }

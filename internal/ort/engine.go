@@ -7,13 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"sync"
-	"unsafe"
 
 	onnxruntime "github.com/yalue/onnxruntime_go"
 
 	"github.com/pointmsd/pointmsd/export"
 	"github.com/pointmsd/pointmsd/model"
-	"github.com/pointmsd/pointmsd/preprocess"
 )
 
 // engine shares one session among its callers, each of which computes on its own thread.
@@ -31,10 +29,14 @@ func Open(onnx []byte, spec model.Spec) (model.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newEngine(operators, onnx, spec)
+	e, err := newEngine(operators, onnx, spec)
+	if err != nil {
+		return nil, err
+	}
+	return e, nil
 }
 
-func newEngine(operators *domain, onnx []byte, spec model.Spec) (model.Engine, error) {
+func newEngine(operators *domain, onnx []byte, spec model.Spec) (*engine, error) {
 	inputs, outputs := export.Signature(spec)
 	session, err := newSession(operators, onnx, names(inputs), names(outputs))
 	if err != nil {
@@ -51,22 +53,28 @@ func names(tensors []export.Tensor) (names []string) {
 }
 
 func (e *engine) Run(ctx context.Context, in model.Input) (model.Output, error) {
+	outputs, err := e.runAll(ctx, []model.Input{in})
+	if err != nil {
+		return model.Output{}, err
+	}
+	return outputs[0], nil
+}
+
+// runAll runs clouds of one size as a batch.
+func (e *engine) runAll(ctx context.Context, clouds []model.Input) ([]model.Output, error) {
 	e.running.RLock()
 	defer e.running.RUnlock()
 	if e.session == nil {
-		return model.Output{}, errors.New("the engine is closed")
+		return nil, errors.New("the engine is closed")
 	}
-	data := map[string][]float32{
-		export.Patches:  coordinates(in.Tokens.Patches),
-		export.Centers:  coordinates(in.Tokens.Centers),
-		export.Points:   coordinates(in.Points),
-		export.Category: oneHot(e.spec.Parts, in.Category),
-	}
+	patches, centers, points, category := e.spec.Flatten(clouds)
+	data := map[string][]float32{export.Patches: patches, export.Centers: centers, export.Points: points, export.Category: category}
+	tokens := clouds[0].Tokens
 	lengths := map[string]int{
-		export.BatchAxis:    1,
-		export.TokenAxis:    len(in.Tokens.Centers),
-		export.NeighborAxis: len(in.Tokens.Patches) / max(1, len(in.Tokens.Centers)),
-		export.PointAxis:    len(in.Points),
+		export.BatchAxis:    len(clouds),
+		export.TokenAxis:    len(tokens.Centers),
+		export.NeighborAxis: len(tokens.Patches) / max(1, len(tokens.Centers)),
+		export.PointAxis:    len(clouds[0].Points),
 	}
 	inputs, outputs := make([]tensor, len(e.inputs)), make([]tensor, len(e.outputs))
 	for i, t := range e.inputs {
@@ -80,15 +88,12 @@ func (e *engine) Run(ctx context.Context, in model.Input) (model.Output, error) 
 		data[t.Name] = outputs[i].data
 	}
 	if err := run(ctx, e.session, inputs, outputs); err != nil {
-		return model.Output{}, fmt.Errorf("ONNX Runtime: %w", err)
+		return nil, fmt.Errorf("ONNX Runtime: %w", err)
 	}
 	return model.Output{
-		Embedding:  data[export.Embedding],
-		Classes:    data[export.Classes],
-		Categories: data[export.Categories],
-		Parts:      data[export.Parts],
-		Scene:      data[export.Scene],
-	}, nil
+		Embedding: data[export.Embedding], Classes: data[export.Classes], Categories: data[export.Categories],
+		Parts: data[export.Parts], Scene: data[export.Scene],
+	}.Split(len(clouds)), nil
 }
 
 func (e *engine) Close() error {
@@ -107,19 +112,4 @@ func shapeOf(t export.Tensor, lengths map[string]int) (shape onnxruntime.Shape) 
 		shape = append(shape, int64(lengths[axis]))
 	}
 	return append(shape, int64(t.Columns))
-}
-
-func oneHot(parts *model.PartsSpec, category string) []float32 {
-	if parts == nil {
-		return nil
-	}
-	row := make([]float32, parts.CategoryLogits())
-	if i := parts.Index(category); i >= 0 {
-		row[i] = 1
-	}
-	return row
-}
-
-func coordinates(points []preprocess.Point) []float32 {
-	return unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(points))), 3*len(points))
 }

@@ -17,7 +17,6 @@ import (
 	onnxruntime "github.com/yalue/onnxruntime_go"
 
 	"github.com/pointmsd/pointmsd/export"
-	"github.com/pointmsd/pointmsd/internal/kernel"
 	"github.com/pointmsd/pointmsd/model"
 	"github.com/pointmsd/pointmsd/preprocess"
 )
@@ -91,22 +90,12 @@ func TestACloudInABatchEqualsTheSameCloudAlone(t *testing.T) {
 	second.Category = "a"
 	for _, portable := range []bool{false, true} {
 		e := open(t, tinyModel(), export.Options{Portable: portable})
-		both := func(a, b []preprocess.Point) []float32 { return coordinates(slices.Concat(a, b)) }
-		inputs := []tensor{
-			{onnxruntime.Shape{2, 16, 8, 3}, both(first.Tokens.Patches, second.Tokens.Patches)},
-			{onnxruntime.Shape{2, 16, 3}, both(first.Tokens.Centers, second.Tokens.Centers)},
-			{onnxruntime.Shape{2, 100, 3}, both(first.Points, second.Points)},
-			{onnxruntime.Shape{2, 2}, []float32{0, 0, 1, 0}},
-		}
-		var outputs []tensor
-		for _, shape := range []onnxruntime.Shape{{2, 24}, {2, 2}, {2, 100, 2}} {
-			outputs = append(outputs, tensor{shape, make([]float32, shape.FlattenedSize())})
-		}
-		if err := run(t.Context(), e.session, inputs, outputs); err != nil {
+		both, err := e.runAll(t.Context(), []model.Input{first, second})
+		if err != nil {
 			t.Fatal(err)
 		}
 		a, b := answer(t, e, first), answer(t, e, second)
-		got := slices.Concat(outputs[0].data, outputs[1].data, outputs[2].data)
+		got := slices.Concat(both[0].Embedding, both[1].Embedding, both[0].Categories, both[1].Categories, both[0].Parts, both[1].Parts)
 		want := slices.Concat(a.Embedding, b.Embedding, a.Categories, b.Categories, a.Parts, b.Parts)
 		if !slices.EqualFunc(got, want, func(x, y float32) bool { return math.Abs(float64(x-y)) < 1e-5 }) {
 			t.Errorf("portable %v: the batch's answers differ from its clouds' own", portable)
@@ -115,19 +104,19 @@ func TestACloudInABatchEqualsTheSameCloudAlone(t *testing.T) {
 }
 
 // hooked opens an engine in which each convolution first calls hook.
-func hooked(t *testing.T, hook func()) model.Engine {
+func hooked(t *testing.T, hook func()) *engine {
 	t.Helper()
 	m := tinyModel()
 	onnx, ops := graphOf(t, m, export.Options{}), cpuOperators()
 	ops[1].prepare = func(weights []tensor) node {
 		conv := prepareConv(weights)
-		return node{width: conv.width, forward: func(y tensor, in []tensor, scratch *kernel.Scratch) {
+		return node{forward: func(y tensor, in []tensor, w workspace) {
 			hook()
-			conv.forward(y, in, scratch)
+			conv.forward(y, in, w)
 		}}
 	}
 	path, _ := findLibrary()
-	d, err := newDomain(path, ops)
+	d, err := newDomain(path, "", ops)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -209,7 +198,7 @@ func TestAnOperatorRefusesShapesThatItWouldReadPast(t *testing.T) {
 	for name, misuse := range map[string]func(){
 		"short filter": func() { prepareConv([]tensor{zeros(3, 8), zeros(8)}) },
 		"short decay":  func() { prepareScan([]tensor{zeros(7, 4), zeros(8)}) },
-		"short gate":   func() { scan.compute(u, []tensor{u, u, b, b, zeros(1, 4, 8)}) },
+		"short gate":   func() { scan.compute(u, []tensor{u, u, b, b, zeros(1, 4, 8)}, nil) },
 	} {
 		func() {
 			defer func() {

@@ -33,7 +33,7 @@ var load = sync.OnceValues(func() (*domain, error) {
 	if err := onnxruntime.InitializeEnvironment(onnxruntime.WithLogLevelFatal()); err != nil {
 		return nil, fmt.Errorf("cannot load %s as ONNX Runtime 1.24 or later: %w", path, err)
 	}
-	return newDomain(path, cpuOperators())
+	return newDomain(path, "", cpuOperators())
 })
 
 // findLibrary never looks in the working directory, which may be a folder of other people's files.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"unsafe"
 
 	"github.com/pointmsd/pointmsd/export"
 	"github.com/pointmsd/pointmsd/internal/kernel"
@@ -21,10 +22,16 @@ type operator struct {
 
 // node is an operator with its weights.
 type node struct {
-	// The output is shaped like the first value, but has its own width, and if pooled lacks the second last axis.
+	// The output is shaped like the first value, but has its own width unless that is 0, and if pooled lacks the second last axis.
 	width   int64
 	pooled  bool
-	forward func(output tensor, values []tensor, scratch *kernel.Scratch)
+	forward func(output tensor, values []tensor, w workspace)
+}
+
+// workspace is what a node computes with: memory on a CPU, and the provider's stream on a GPU.
+type workspace struct {
+	scratch *kernel.Scratch
+	stream  unsafe.Pointer
 }
 
 func cpuOperators() []operator {
@@ -54,7 +61,7 @@ func prepareConv(weights []tensor) node {
 
 // perCloud takes values [B, L, widths[i]] one cloud at a time, so that no state passes from one cloud to the next.
 func perCloud(widths []int64, forward func(y []float32, values [][]float32, scratch *kernel.Scratch)) node {
-	return node{width: widths[0], forward: func(output tensor, values []tensor, scratch *kernel.Scratch) {
+	return node{forward: func(output tensor, values []tensor, w workspace) {
 		batch, length := output.shape[0], output.shape[1]
 		in := make([][]float32, len(values))
 		for b := range batch {
@@ -64,18 +71,18 @@ func perCloud(widths []int64, forward func(y []float32, values [][]float32, scra
 			for i, t := range values {
 				in[i] = cloud(t, widths[i])
 			}
-			forward(cloud(output, widths[0]), in, scratch)
+			forward(cloud(output, widths[0]), in, w.scratch)
 		}
 	}}
 }
 
 var scratches = sync.Pool{New: func() any { return new(kernel.Scratch) }}
 
-func (n node) compute(output tensor, values []tensor) {
+func (n node) compute(output tensor, values []tensor, stream unsafe.Pointer) {
 	scratch := scratches.Get().(*kernel.Scratch)
 	defer scratches.Put(scratch)
 	scratch.Reset()
-	n.forward(output, values, scratch)
+	n.forward(output, values, workspace{scratch, stream})
 }
 
 // shaped returns t's data, and panics if t has another shape: the assembly that reads it checks no bounds.

@@ -28,21 +28,21 @@ func pack(p kernel.Precision, weight tensor) (m *kernel.Matrix, in, out int) {
 
 func prepareLinear(p kernel.Precision, weight tensor, rectify bool) node {
 	m, in, out := pack(p, weight)
-	return node{width: int64(out), forward: func(y tensor, values []tensor, scratch *kernel.Scratch) {
+	return node{width: int64(out), forward: func(y tensor, values []tensor, w workspace) {
 		add := kernel.Addend{Rows: values[1].data, Every: len(y.data) / len(values[1].data), Rectify: rectify}
 		for rows := len(y.data) / out; add.Skip < rows; add.Skip += kernel.ChunkRows {
-			m.Mul(y.data[add.Skip*out:], values[0].data[add.Skip*in:min(add.Skip+kernel.ChunkRows, rows)*in], add, scratch)
+			m.Mul(y.data[add.Skip*out:], values[0].data[add.Skip*in:min(add.Skip+kernel.ChunkRows, rows)*in], add, w.scratch)
 		}
 	}}
 }
 
 func prepareLinearMax(p kernel.Precision, weight tensor) node {
 	m, in, out := pack(p, weight)
-	return node{width: int64(out), pooled: true, forward: func(y tensor, values []tensor, scratch *kernel.Scratch) {
+	return node{width: int64(out), pooled: true, forward: func(y tensor, values []tensor, w workspace) {
 		runs, length := len(y.data)/out, int(values[0].shape[len(y.shape)-1])
 		for from, step := 0, max(kernel.ChunkRows/length, 1); from < runs; from += step {
 			to := min(from+step, runs)
-			m.MulMax(y.data[from*out:to*out], nil, values[0].data[from*length*in:to*length*in], scratch)
+			m.MulMax(y.data[from*out:to*out], nil, values[0].data[from*length*in:to*length*in], w.scratch)
 		}
 	}}
 }

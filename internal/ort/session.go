@@ -35,6 +35,11 @@ func newSession(operators *domain, onnx []byte, inputs, outputs []string) (*onnx
 	); err != nil {
 		return nil, err
 	}
+	if operators.provider == cudaProvider {
+		if err := useCUDA(options); err != nil {
+			return nil, err
+		}
+	}
 	defer trimHeap() // loading copies the weights twice, and frees the copies
 	session, err := onnxruntime.NewDynamicAdvancedSessionWithONNXData(onnx, inputs, outputs, options)
 	if err != nil {

@@ -33,7 +33,7 @@ func (s Sample) ReduceScene(ctx context.Context, up preprocess.Up, metres float6
 	if err != nil {
 		return s, err
 	}
-	scene, err := preprocess.NewScene(ctx, shape, up, metres, tiling, 0)
+	scene, err := preprocess.NewScene(ctx, shape, up, metres, tiling, nil)
 	if err != nil {
 		return s, err
 	}

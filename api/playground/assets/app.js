@@ -68,7 +68,7 @@ async function ask(url, request) {
     const response = await call(url, request);
     return { answer: await response.json(), stages: timings(response) };
   } catch (error) {
-    if (error instanceof Problem && ["no_category", "unknown_model", "bad_parameter"].includes(error.code)) return { refusal: error };
+    if (error instanceof Problem && ["no_category", "no_layout", "unknown_model", "bad_parameter"].includes(error.code)) return { refusal: error };
     throw error;
   }
 }
@@ -94,16 +94,16 @@ async function analyse(request) {
   $("curl").textContent = [curl(endpoint("classify", shared), request), curl(segmentURL({ output: "ply" }), request, "labelled.ply")].join("\n");
   $("results").hidden = false;
   $("status").textContent = shape ? "" : "The 3D view needs a model that segments.";
-  if (shape) draw(shape, !borrowed);
+  if (shape) draw(shape, !borrowed, segment.answer?.up);
 }
 
-function draw(shape, coloured) {
+function draw(shape, coloured, found) {
   try {
     viewer ??= new Viewer($("view"));
   } catch {
     $("status").textContent = "The 3D view needs WebGL 2, which this browser does not offer.";
   }
-  viewer?.show(shape, $("up").value || "z", coloured);
+  viewer?.show(shape, $("up").value || (/^-?[xyz]$/.test(found) ? found : "z"), coloured);
 }
 
 function showInput(input) {

@@ -1,0 +1,154 @@
+//go:build slow
+
+package e2e
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/pointmsd/pointmsd/model"
+	"github.com/pointmsd/pointmsd/preprocess"
+	"github.com/pointmsd/pointmsd/preprocess/format"
+)
+
+// The benchmarks print their own tables, and are meant for -benchtime 1x on a quiet machine.
+
+// median is the time of a call in ms: of at least one, and as many as fit the given time.
+func median(within time.Duration, call func()) float64 {
+	var times []float64
+	for begin := time.Now(); len(times) == 0 || time.Since(begin) < within; {
+		start := time.Now()
+		call()
+		times = append(times, time.Since(start).Seconds()*1000)
+	}
+	slices.Sort(times)
+	return times[len(times)/2]
+}
+
+// peer runs one of the scripts in POINTMSD_TESTDATA's peer folder, and returns its figures.
+func peer(b *testing.B, script, argument string) (figures map[string]float64) {
+	b.Helper()
+	cmd := exec.Command(os.Getenv("POINTMSD_PYTHON"), "-B", filepath.Join(os.Getenv("POINTMSD_TESTDATA"), "peer", script), argument)
+	cmd.Env, cmd.Stderr = append(os.Environ(), "ORT_DISABLE_TELEMETRY=1"), os.Stderr
+	out, err := cmd.Output()
+	if err != nil {
+		b.Fatalf("%s needs POINTMSD_TESTDATA and POINTMSD_PYTHON: %v", script, err)
+	}
+	must(0, json.Unmarshal(out, &figures))
+	fmt.Printf("%s %s", script, out)
+	return figures
+}
+
+// onOneCore starts a server that Linux keeps to one core.
+func onOneCore(b *testing.B, godebug string, flags ...string) *server {
+	b.Helper()
+	cmd := serveCommand(b, flags...)
+	cmd.Path, cmd.Args, cmd.Env = must(exec.LookPath("taskset")), append([]string{"taskset", "-c", "0"}, cmd.Args...), append(cmd.Env, "GODEBUG="+godebug)
+	return startCommand(b, cmd)
+}
+
+// latency posts the files in turn.
+func (s *server) latency(b *testing.B, within time.Duration, path string, files ...[]byte) float64 {
+	b.Helper()
+	calls := 0
+	return median(within, func() {
+		s.drain(b, path, bytes.NewReader(files[calls%len(files)]))
+		calls++
+	})
+}
+
+// throughput keeps four callers busy, and returns the answers in a second.
+func (s *server) throughput(b *testing.B, file []byte) float64 {
+	b.Helper()
+	const callers, each = 4, 200
+	var all sync.WaitGroup
+	begin := time.Now()
+	for range callers {
+		all.Go(func() {
+			for range each {
+				s.drain(b, "/v1/classify", bytes.NewReader(file))
+			}
+		})
+	}
+	all.Wait()
+	return callers * each / time.Since(begin).Seconds()
+}
+
+func BenchmarkAgainstPeers(b *testing.B) {
+	var small [][]byte
+	for seed := range uint64(32) {
+		small = append(small, binaryPLY(pebble(1024, seed)))
+	}
+	row := func(what string, ours, theirs float64) {
+		fmt.Printf("| %s | %.1f | %.1f | %.2f |\n", what, ours, theirs, theirs/ours)
+	}
+	network := peer(b, "time_peers.py", "infer")
+	bytewise, exact := network["onnxruntime_int8_ms"], network["onnxruntime_fp32_ms"]
+	for _, c := range []struct {
+		godebug, flags string
+		theirs         float64
+	}{
+		{"", "", bytewise}, {"", "--engine go", bytewise}, {"", "--precision fp32", exact}, {"", "--engine go --precision fp32", exact},
+		{"cpu.avx512f=off", "--engine go", bytewise}, {"cpu.avx512f=off,cpu.avxvnni=off", "--engine go", exact},
+	} {
+		s := onOneCore(b, c.godebug, strings.Fields(c.flags)...)
+		for _, path := range []string{"/v1/classify", "/v1/embed"} {
+			row(fmt.Sprint(path, " ", c.flags, " ", c.godebug), s.latency(b, 1500*time.Millisecond, path, small...), c.theirs)
+		}
+		s.terminate()
+	}
+	s := onOneCore(b, "")
+	one, two := s.throughput(b, small[0]), startServer(b, "--threads", "2").throughput(b, small[0])
+	fmt.Printf("%.0f answers a second on one core, and %.0f on two: %.2f times\n", one, two, two/one)
+
+	dir := b.TempDir()
+	reading := peer(b, "time_open3d.py", dir)
+	for _, entry := range must(os.ReadDir(dir)) {
+		row("reading "+entry.Name(), median(time.Second, func() { must(format.ReadFile(b.Context(), filepath.Join(dir, entry.Name()), format.Options{})) }), reading[entry.Name()])
+	}
+	for _, name := range []string{"binary.ply", "binary.pcd"} {
+		file := must(os.ReadFile(filepath.Join(dir, name)))
+		classify, segment := s.latency(b, 2*time.Second, "/v1/classify", file), s.latency(b, 2*time.Second, "/v1/segment?category=chair", file)
+		row("classifying "+name, classify, reading[name]+bytewise)
+		fmt.Printf("segmenting it takes %.1f ms, %.1f times as long\n", segment, segment/classify)
+	}
+}
+
+// BenchmarkEveryInterface times each endpoint and batch command. A command's time includes loading the model.
+func BenchmarkEveryInterface(b *testing.B) {
+	s, points, path := startServer(b), pebble(10_000_000, 1), filepath.Join(b.TempDir(), "shape")
+	s.warm(b)
+	fmt.Println("| format | points | /v1/classify | /v1/embed | /v1/segment | output=ply | classify | embed | segment |")
+	for _, f := range fileFormats() {
+		for _, n := range []int{1000, 100_000, 1_000_000, 10_000_000} {
+			file := f.encode(points[:n])
+			must(0, os.WriteFile(path, file, 0o600))
+			fmt.Printf("| %s | %d |", f.name, n)
+			for _, endpoint := range []string{"classify", "embed", "segment?category=chair", "segment?category=chair&output=ply"} {
+				fmt.Printf(" %.0f |", s.latency(b, 100*time.Millisecond, "/v1/"+endpoint, file))
+			}
+			for _, command := range []string{"classify", "embed", "segment --category chair"} {
+				fmt.Printf(" %.0f |", median(0, func() { must(0, exec.Command(binary(b), append(strings.Fields(command), path)...).Run()) }))
+			}
+			fmt.Println()
+		}
+	}
+}
+
+// BenchmarkScene segments 5 million points over 500 m², with random weights of the paper's size.
+func BenchmarkScene(b *testing.B) {
+	rooms, file := sceneModel(b, model.PaperSize(), preprocess.DefaultTiling()), binaryPLY(hall(22.4, 5_000_000))
+	for _, precision := range []string{"int8", "fp32"} {
+		s := startServer(b, "--model", rooms, "--precision", precision)
+		fmt.Printf("%s: %.0f ms, %.0f MiB at the peak\n", precision, s.latency(b, 0, "/v1/segment", file), s.peak())
+	}
+}
