@@ -70,7 +70,9 @@ func TestTeacherLearnsOnlyByAveraging(t *testing.T) {
 	data := objectFolder(t, 4, 200)
 	distilled := supervisedSettings(tinyCommon(data), Classify)
 	distilled.Distill = 1
-	for _, s := range []Settings{pretrainSettings(tinyCommon(data)), distilled} {
+	paper := pretrainSettings(tinyCommon(data))
+	paper.Recipe = "paper"
+	for _, s := range []Settings{pretrainSettings(tinyCommon(data)), paper, distilled} {
 		trainer, batch := ready(t, s, 1)
 		// Give the teacher room for a gradient, so that one would show.
 		for _, p := range trainer.teacher.params {
@@ -81,7 +83,7 @@ func TestTeacherLearnsOnlyByAveraging(t *testing.T) {
 		check(t, err)
 		trainer.graph.Backward()
 		for i, p := range trainer.teacher.params {
-			if own := trainer.teacher.student[i].Grad; kernel.Dot(p.Grad, p.Grad) != 0 || kernel.Dot(own, own) == 0 {
+			if own := trainer.teacher.student[i].Grad; kernel.Dot(p.Grad, p.Grad) != 0 || p.Role == nn.Decayed && kernel.Dot(own, own) == 0 {
 				t.Fatalf("%s: want a gradient in the student and none in the teacher", p.Name)
 			}
 		}
@@ -131,9 +133,8 @@ func TestEachSettingOfTheMethodChangesTheLoss(t *testing.T) {
 
 func TestCollapseStopsTheRun(t *testing.T) {
 	trainer, _ := ready(t, pretrainSettings(tinyCommon(objectFolder(t, 4, 200))), 1)
-	for _, block := range trainer.teacher.stack.Blocks {
-		clear(block.Mixer.Out.Weight.Data)
-	}
+	clear(trainer.teacher.Patches.Out.Weight.Data)
+	clear(trainer.teacher.Position.Out.Weight.Data)
 	if _, err := trainer.step(t.Context(), trainer.plan(0)[0], 0, 10); !errors.Is(err, ErrCollapsed) {
 		t.Errorf("a teacher that says the same of everything gave %v", err)
 	}

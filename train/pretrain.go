@@ -1,25 +1,15 @@
 package train
 
 import (
-	"errors"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 
-	"github.com/pointmsd/pointmsd/internal/kernel"
 	"github.com/pointmsd/pointmsd/internal/nn"
 	"github.com/pointmsd/pointmsd/model"
 )
 
-// ErrCollapsed reports that pre-training found the trivial answer, the same features for everything.
-var ErrCollapsed = errors.New("pre-training collapsed")
-
-const (
-	decoderDepth = 4
-	// minSpread is the standard deviation of the targets below which a run has collapsed.
-	minSpread = 0.1
-)
+const decoderDepth = 4
 
 // selfDistillation is Point-MSD's objective: a student that sees some of a cloud's patches
 // predicts, for the others, the features of a teacher that sees them all.
@@ -31,11 +21,12 @@ type selfDistillation struct {
 	teacher  *teacher
 	settings *Pretraining
 	blocks   []int
+	paper    bool
 }
 
-func newSelfDistillation(m *model.Model, settings *Pretraining, rng *rand.Rand) (*selfDistillation, error) {
+func newSelfDistillation(m *model.Model, settings *Pretraining, paper bool, rng *rand.Rand) (*selfDistillation, error) {
 	size := m.Spec.Size
-	o := &selfDistillation{model: m, teacher: newTeacher(m), settings: settings, blocks: settings.TargetBlocks}
+	o := &selfDistillation{model: m, teacher: newTeacher(m), settings: settings, blocks: settings.TargetBlocks, paper: paper}
 	for i := size.Depth / 2; i < size.Depth && len(settings.TargetBlocks) == 0; i++ {
 		o.blocks = append(o.blocks, i)
 	}
@@ -86,48 +77,14 @@ func (o *selfDistillation) student(g *nn.Graph, visible, positions nn.Value, m m
 	return pick(hidden, o.Decoder.Forward(o.ops(g), all).Final)
 }
 
-// targets gives each token the mean of what the chosen blocks' mixers add to it, normalised before and after (Eq. 6).
-func (o *selfDistillation) targets(g *nn.Graph, tokens nn.Value) nn.Value {
-	stream := append([]nn.Value{tokens}, o.teacher.see(g, o.ops(g), tokens).Blocks...)
-	width := tokens.Width()
-	sum, mixed := make([]float32, len(nn.Data(tokens))), make([]float32, width)
-	for at := 0; at < len(sum); at += width {
-		target := sum[at:][:width]
-		for _, block := range o.blocks {
-			copy(mixed, nn.Data(stream[block+1])[at:])
-			kernel.Axpy(mixed, nn.Data(stream[block])[at:], -1)
-			nn.Standardize(mixed, mixed)
-			kernel.Add(target, target, mixed)
-		}
-		nn.Standardize(target, target)
-	}
-	return g.Input(sum, nn.Shape(tokens)...)
-}
-
-// spread is the mean over channels of the standard deviation over tokens.
-func spread(x nn.Value) (mean float64) {
-	data, width := nn.Data(x), x.Width()
-	sum, squares, n := make([]float32, width), make([]float32, width), float32(len(data)/width)
-	for token := range slices.Chunk(data, width) {
-		kernel.Moments(sum, squares, token, data)
-	}
-	for i := range sum {
-		mean += math.Sqrt(float64(max(squares[i]/n-sum[i]*sum[i]/(n*n), 0))) / float64(width)
-	}
-	return mean
-}
-
 func (o *selfDistillation) loss(g *nn.Graph, _ *job, batch []*example) (float64, error) {
 	in, m := o.model.Batch(g, inputs(batch)...), o.settings.newMask(batch, g.Mode.Noise)
 	visible, positions := o.embed(g, in.Patches, m, m.visible), o.model.Encoder.Position.Forward(g, in.Centers)
 	predicted := o.student(g, visible, positions, m)
 
-	restore := within(g, nn.Mode{BatchStatistics: g.Mode.BatchStatistics})
-	rows := m.restored()
-	targets := o.targets(g, g.Add(g.Gather(m.shape(rows), rows, visible, o.embed(g, in.Patches, m, m.hidden)), positions))
-	restore()
-	if s := spread(targets); s < minSpread {
-		return 0, fmt.Errorf("%w: the targets' spread fell to %.3f, under %g; start again with a lower --rate or more varied data", ErrCollapsed, s, minSpread)
+	targets, err := o.targets(g, in, visible, positions, m)
+	if err != nil {
+		return 0, err
 	}
 
 	// Eq. 8, and with Eq. 9, Eq. 10.

@@ -1,32 +1,30 @@
 package train
 
 import (
-	"slices"
-
 	"github.com/pointmsd/pointmsd/internal/kernel"
 	"github.com/pointmsd/pointmsd/internal/nn"
 	"github.com/pointmsd/pointmsd/model"
 )
 
-// teacher is a moving average of the student's stack. Its parameters have no gradient.
+// teacher is a moving average of the student's encoder. Its parameters have no gradient.
 type teacher struct {
-	stack           model.Stack
+	model.Encoder
 	params, student []*nn.Param
 }
 
 func newTeacher(student *model.Model) *teacher {
-	t := &teacher{stack: model.NewStack(student.Spec.Size), student: nn.Collect("", &student.Encoder.Stack)}
-	t.params = nn.Collect("teacher", &t.stack)
-	for i, p := range t.params {
-		p.Data = slices.Clone(t.student[i].Data)
+	t := &teacher{Encoder: student.Clone().Encoder, student: nn.Collect("", &student.Encoder)}
+	t.params = nn.Collect("", &t.Encoder)
+	for _, p := range t.params {
+		p.Name = "teacher." + p.Name
 	}
 	return t
 }
 
-// see runs tokens through the teacher, with no drop-path and no record.
+// see runs tokens through the teacher's stack, with no drop-path and no record.
 func (t *teacher) see(g *nn.Graph, ops nn.Ops, tokens nn.Value) model.Trace {
 	defer within(g, nn.Mode{})()
-	return t.stack.Forward(ops, tokens)
+	return t.Stack.Forward(ops, tokens)
 }
 
 // within puts g in a mode until the returned function is called.
@@ -36,9 +34,10 @@ func within(g *nn.Graph, mode nn.Mode) (restore func()) {
 }
 
 // follow moves the teacher towards the student. The paper's decay, 0.9998 rising to 0.99999 over some
-// 320,000 steps, remembers 1/64 of the run at first and a third at the end; so does this, at any length.
+// 320,000 steps, remembers 1/64 of the run at first and a third at the end; so does this, at any length,
+// but never fewer than 1,000 steps, or the teacher would follow the student into a trivial answer.
 func (t *teacher) follow(team *nn.Team, progress float64, steps int) {
-	pull := float32(min(0.01, (64+(3.2-64)*progress)/float64(steps)))
+	pull := float32(min(0.001, (64+(3.2-64)*progress)/float64(steps)))
 	team.Each(len(t.params), func(i int, scratch *kernel.Scratch) {
 		p := t.params[i]
 		kernel.Affine(p.Data, p.Data, 1-pull, 0)

@@ -113,7 +113,7 @@ func inherit(m, start *model.Model) {
 func (t *trainer) buildObjective() error {
 	learned := t.model.Params()
 	if s := t.settings; s.Pretraining != nil {
-		o, err := newSelfDistillation(t.model, s.Pretraining, rand.New(rand.NewPCG(s.Seed, 1)))
+		o, err := newSelfDistillation(t.model, s.Pretraining, s.paper(), rand.New(rand.NewPCG(s.Seed, 1)))
 		if err != nil {
 			return err
 		}

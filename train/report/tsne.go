@@ -10,35 +10,34 @@ import (
 
 // flatten is exact t-SNE (van der Maaten and Hinton, 2008), from a fixed seed.
 func flatten(embeddings []metrics.Embedding) [][2]float64 {
-	const steps, early = 500, 120
+	const steps, early = 400, 100
 	n, rng, near := len(embeddings), rand.New(rand.NewPCG(1, 1)), affinities(embeddings)
 	at, velocity := make([][2]float64, n), make([][2]float64, n)
 	for i := range at {
 		at[i] = [2]float64{1e-2 * rng.NormFloat64(), 1e-2 * rng.NormFloat64()}
 	}
-	pull, push := make([][2]float64, n), make([][2]float64, n)
+	forces := make([][4]float64, n) // the neighbours' pull in x and y, then everyone's push
 	for step := range steps {
 		// Strong attraction at first lets clusters form before they spread. It would crush a few points into one.
 		attraction, momentum := 1.0, 0.8
 		if step < early {
 			attraction, momentum = min(8, 1+float64(n)/50), 0.5
 		}
-		clear(pull)
-		clear(push)
 		var total float64
-		for i := range at {
-			for j := range i {
-				x, y := at[i][0]-at[j][0], at[i][1]-at[j][1]
+		for i, own := range at {
+			var pullX, pullY, pushX, pushY float64
+			for j, affinity := range near[i] {
+				x, y := own[0]-at[j][0], own[1]-at[j][1]
 				q := 1 / (1 + x*x + y*y)
-				p := q * near[i][j]
-				pull[i], pull[j] = [2]float64{pull[i][0] + p*x, pull[i][1] + p*y}, [2]float64{pull[j][0] - p*x, pull[j][1] - p*y}
-				total, x, y = total+2*q, q*q*x, q*q*y
-				push[i], push[j] = [2]float64{push[i][0] + x, push[i][1] + y}, [2]float64{push[j][0] - x, push[j][1] - y}
+				p, r, other := q*affinity, q*q, &forces[j]
+				total, pullX, pullY, pushX, pushY = total+2*q, pullX+p*x, pullY+p*y, pushX+r*x, pushY+r*y
+				other[0], other[1], other[2], other[3] = other[0]-p*x, other[1]-p*y, other[2]-r*x, other[3]-r*y
 			}
+			forces[i] = [4]float64{pullX, pullY, pushX, pushY}
 		}
 		for i := range at {
 			for axis := range 2 {
-				velocity[i][axis] = momentum*velocity[i][axis] - float64(n)/attraction*(attraction*pull[i][axis]-push[i][axis]/total)
+				velocity[i][axis] = momentum*velocity[i][axis] - float64(n)/attraction*(attraction*forces[i][axis]-forces[i][2+axis]/total)
 				at[i][axis] += velocity[i][axis]
 			}
 		}
