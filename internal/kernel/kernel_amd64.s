@@ -5,7 +5,7 @@
 #include "textflag.h"
 
 // func addAVX2(dst []float32, a []float32, b []float32)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·addAVX2(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), CX
 	MOVQ a_base+24(FP), DX
@@ -16,13 +16,16 @@ TEXT ·addAVX2(SB), NOSPLIT, $0-72
 	JL   tail
 
 whole:
-	VMOVUPS (DX)(AX*4), Y0
-	VMOVUPS (BX)(AX*4), Y1
-	VADDPS  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*4)
-	ADDQ    $0x08, AX
-	SUBQ    $0x08, SI
-	JGE     whole
+	PREFETCHT0 3072(DX)(AX*4)
+	VMOVUPS    (DX)(AX*4), Y0
+	PREFETCHT0 3072(BX)(AX*4)
+	VMOVUPS    (BX)(AX*4), Y1
+	VADDPS     Y1, Y0, Y0
+	PREFETCHT0 3072(CX)(AX*4)
+	VMOVUPS    Y0, (CX)(AX*4)
+	ADDQ       $0x08, AX
+	SUBQ       $0x08, SI
+	JGE        whole
 
 tail:
 	ADDQ         $0x08, SI
@@ -50,7 +53,7 @@ DATA laneNumbers<>+28(SB)/4, $0x00000007
 GLOBL laneNumbers<>(SB), RODATA|NOPTR, $32
 
 // func mulAVX2(dst []float32, a []float32, b []float32)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·mulAVX2(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), CX
 	MOVQ a_base+24(FP), DX
@@ -61,13 +64,16 @@ TEXT ·mulAVX2(SB), NOSPLIT, $0-72
 	JL   tail
 
 whole:
-	VMOVUPS (DX)(AX*4), Y0
-	VMOVUPS (BX)(AX*4), Y1
-	VMULPS  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*4)
-	ADDQ    $0x08, AX
-	SUBQ    $0x08, SI
-	JGE     whole
+	PREFETCHT0 3072(DX)(AX*4)
+	VMOVUPS    (DX)(AX*4), Y0
+	PREFETCHT0 3072(BX)(AX*4)
+	VMOVUPS    (BX)(AX*4), Y1
+	VMULPS     Y1, Y0, Y0
+	PREFETCHT0 3072(CX)(AX*4)
+	VMOVUPS    Y0, (CX)(AX*4)
+	ADDQ       $0x08, AX
+	SUBQ       $0x08, SI
+	JGE        whole
 
 tail:
 	ADDQ         $0x08, SI
@@ -85,7 +91,7 @@ done:
 	RET
 
 // func mulAddAVX2(dst []float32, a []float32, b []float32)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·mulAddAVX2(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), CX
 	MOVQ a_base+24(FP), DX
@@ -96,8 +102,11 @@ TEXT ·mulAddAVX2(SB), NOSPLIT, $0-72
 	JL   tail
 
 whole:
+	PREFETCHT0  3072(DX)(AX*4)
 	VMOVUPS     (DX)(AX*4), Y0
+	PREFETCHT0  3072(BX)(AX*4)
 	VMOVUPS     (BX)(AX*4), Y1
+	PREFETCHT0  3072(CX)(AX*4)
 	VMOVUPS     (CX)(AX*4), Y2
 	VMOVUPS     Y2, Y2
 	VFMADD231PS Y1, Y0, Y2
@@ -124,7 +133,7 @@ done:
 	RET
 
 // func largerAVX2(dst []float32, a []float32, b []float32)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·largerAVX2(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), CX
 	MOVQ a_base+24(FP), DX
@@ -135,13 +144,16 @@ TEXT ·largerAVX2(SB), NOSPLIT, $0-72
 	JL   tail
 
 whole:
-	VMOVUPS (DX)(AX*4), Y0
-	VMOVUPS (BX)(AX*4), Y1
-	VMAXPS  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*4)
-	ADDQ    $0x08, AX
-	SUBQ    $0x08, SI
-	JGE     whole
+	PREFETCHT0 3072(DX)(AX*4)
+	VMOVUPS    (DX)(AX*4), Y0
+	PREFETCHT0 3072(BX)(AX*4)
+	VMOVUPS    (BX)(AX*4), Y1
+	VMAXPS     Y1, Y0, Y0
+	PREFETCHT0 3072(CX)(AX*4)
+	VMOVUPS    Y0, (CX)(AX*4)
+	ADDQ       $0x08, AX
+	SUBQ       $0x08, SI
+	JGE        whole
 
 tail:
 	ADDQ         $0x08, SI
@@ -159,7 +171,7 @@ done:
 	RET
 
 // func smallerAVX2(dst []float32, a []float32, b []float32)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·smallerAVX2(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), CX
 	MOVQ a_base+24(FP), DX
@@ -170,13 +182,16 @@ TEXT ·smallerAVX2(SB), NOSPLIT, $0-72
 	JL   tail
 
 whole:
-	VMOVUPS (DX)(AX*4), Y0
-	VMOVUPS (BX)(AX*4), Y1
-	VMINPS  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*4)
-	ADDQ    $0x08, AX
-	SUBQ    $0x08, SI
-	JGE     whole
+	PREFETCHT0 3072(DX)(AX*4)
+	VMOVUPS    (DX)(AX*4), Y0
+	PREFETCHT0 3072(BX)(AX*4)
+	VMOVUPS    (BX)(AX*4), Y1
+	VMINPS     Y1, Y0, Y0
+	PREFETCHT0 3072(CX)(AX*4)
+	VMOVUPS    Y0, (CX)(AX*4)
+	ADDQ       $0x08, AX
+	SUBQ       $0x08, SI
+	JGE        whole
 
 tail:
 	ADDQ         $0x08, SI
@@ -194,7 +209,7 @@ done:
 	RET
 
 // func axpyAVX2(dst []float32, x []float32, a float32)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·axpyAVX2(SB), NOSPLIT, $0-52
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         x_base+24(FP), DX
@@ -205,7 +220,9 @@ TEXT ·axpyAVX2(SB), NOSPLIT, $0-52
 	JL           tail
 
 whole:
+	PREFETCHT0  3072(DX)(AX*4)
 	VMOVUPS     (DX)(AX*4), Y1
+	PREFETCHT0  3072(CX)(AX*4)
 	VMOVUPS     (CX)(AX*4), Y2
 	VMOVUPS     Y2, Y2
 	VFMADD231PS Y1, Y0, Y2
@@ -231,7 +248,7 @@ done:
 	RET
 
 // func affineAVX2(dst []float32, x []float32, a float32, b float32)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·affineAVX2(SB), NOSPLIT, $0-56
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         x_base+24(FP), DX
@@ -243,9 +260,11 @@ TEXT ·affineAVX2(SB), NOSPLIT, $0-56
 	JL           tail
 
 whole:
+	PREFETCHT0  3072(DX)(AX*4)
 	VMOVUPS     (DX)(AX*4), Y2
 	VMOVUPS     Y1, Y3
 	VFMADD231PS Y2, Y0, Y3
+	PREFETCHT0  3072(CX)(AX*4)
 	VMOVUPS     Y3, (CX)(AX*4)
 	ADDQ        $0x08, AX
 	SUBQ        $0x08, BX
@@ -267,7 +286,7 @@ done:
 	RET
 
 // func sumAVX2(x []float32) float32
-// Requires: AVX, AVX2, SSE
+// Requires: AVX, AVX2, MMX+, SSE
 TEXT ·sumAVX2(SB), NOSPLIT, $0-28
 	VMOVUPS splat00000000<>+0(SB), Y0
 	MOVQ    x_base+0(FP), CX
@@ -277,11 +296,12 @@ TEXT ·sumAVX2(SB), NOSPLIT, $0-28
 	JL      tail
 
 whole:
-	VMOVUPS (CX)(AX*4), Y1
-	VADDPS  Y1, Y0, Y0
-	ADDQ    $0x08, AX
-	SUBQ    $0x08, DX
-	JGE     whole
+	PREFETCHT0 3072(CX)(AX*4)
+	VMOVUPS    (CX)(AX*4), Y1
+	VADDPS     Y1, Y0, Y0
+	ADDQ       $0x08, AX
+	SUBQ       $0x08, DX
+	JGE        whole
 
 tail:
 	ADDQ         $0x08, DX
@@ -315,7 +335,7 @@ DATA splat00000000<>+56(SB)/8, $0x0000000000000000
 GLOBL splat00000000<>(SB), RODATA|NOPTR, $64
 
 // func dotAVX2(a []float32, b []float32) float32
-// Requires: AVX, AVX2, SSE
+// Requires: AVX, AVX2, MMX+, SSE
 TEXT ·dotAVX2(SB), NOSPLIT, $0-52
 	VMOVUPS splat00000000<>+0(SB), Y0
 	MOVQ    a_base+0(FP), CX
@@ -326,13 +346,15 @@ TEXT ·dotAVX2(SB), NOSPLIT, $0-52
 	JL      tail
 
 whole:
-	VMOVUPS (CX)(AX*4), Y1
-	VMOVUPS (DX)(AX*4), Y2
-	VMULPS  Y2, Y1, Y1
-	VADDPS  Y1, Y0, Y0
-	ADDQ    $0x08, AX
-	SUBQ    $0x08, BX
-	JGE     whole
+	PREFETCHT0 3072(CX)(AX*4)
+	VMOVUPS    (CX)(AX*4), Y1
+	PREFETCHT0 3072(DX)(AX*4)
+	VMOVUPS    (DX)(AX*4), Y2
+	VMULPS     Y2, Y1, Y1
+	VADDPS     Y1, Y0, Y0
+	ADDQ       $0x08, AX
+	SUBQ       $0x08, BX
+	JGE        whole
 
 tail:
 	ADDQ         $0x08, BX
@@ -358,7 +380,7 @@ done:
 	RET
 
 // func argMaxAVX2(best []float32, where []float32, x []float32, position float32)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·argMaxAVX2(SB), NOSPLIT, $0-76
 	MOVQ         best_base+0(FP), CX
 	MOVQ         where_base+24(FP), DX
@@ -370,17 +392,18 @@ TEXT ·argMaxAVX2(SB), NOSPLIT, $0-76
 	JL           tail
 
 whole:
-	VMOVUPS   (BX)(AX*4), Y1
-	VMOVUPS   (CX)(AX*4), Y2
-	VMOVUPS   (DX)(AX*4), Y3
-	VCMPPS    $0x1e, Y2, Y1, Y4
-	VBLENDVPS Y4, Y0, Y3, Y4
-	VMOVUPS   Y4, (DX)(AX*4)
-	VMAXPS    Y2, Y1, Y1
-	VMOVUPS   Y1, (CX)(AX*4)
-	ADDQ      $0x08, AX
-	SUBQ      $0x08, SI
-	JGE       whole
+	PREFETCHT0 3072(BX)(AX*4)
+	VMOVUPS    (BX)(AX*4), Y1
+	VMOVUPS    (CX)(AX*4), Y2
+	VMOVUPS    (DX)(AX*4), Y3
+	VCMPPS     $0x1e, Y2, Y1, Y4
+	VBLENDVPS  Y4, Y0, Y3, Y4
+	VMOVUPS    Y4, (DX)(AX*4)
+	VMAXPS     Y2, Y1, Y1
+	VMOVUPS    Y1, (CX)(AX*4)
+	ADDQ       $0x08, AX
+	SUBQ       $0x08, SI
+	JGE        whole
 
 tail:
 	ADDQ         $0x08, SI
@@ -402,7 +425,7 @@ done:
 	RET
 
 // func tapsAVX2(dst []float32, x0 []float32, x1 []float32, x2 []float32, x3 []float32, w0 []float32, w1 []float32, w2 []float32, w3 []float32, bias []float32)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·tapsAVX2(SB), NOSPLIT, $0-240
 	MOVQ dst_base+0(FP), CX
 	MOVQ x0_base+24(FP), DX
@@ -430,9 +453,11 @@ whole:
 	VMOVUPS     (SI)(AX*4), Y1
 	VMOVUPS     (R10)(AX*4), Y2
 	VFMADD231PS Y1, Y2, Y0
+	PREFETCHT0  3072(DI)(AX*4)
 	VMOVUPS     (DI)(AX*4), Y1
 	VMOVUPS     (R11)(AX*4), Y2
 	VFMADD231PS Y1, Y2, Y0
+	PREFETCHT0  3072(CX)(AX*4)
 	VMOVUPS     Y0, (CX)(AX*4)
 	ADDQ        $0x08, AX
 	SUBQ        $0x08, R13
@@ -464,7 +489,7 @@ done:
 	RET
 
 // func pairAVX2(dst []float32, low []float32, high []float32)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·pairAVX2(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), CX
 	MOVQ low_base+24(FP), DX
@@ -475,17 +500,20 @@ TEXT ·pairAVX2(SB), NOSPLIT, $0-72
 	JL   tail
 
 whole:
-	VMOVUPS (DX)(AX*4), Y0
-	VPADDD  splat00008000<>+0(SB), Y0, Y0
-	VPSRLD  $0x10, Y0, Y0
-	VMOVUPS (BX)(AX*4), Y1
-	VPADDD  splat00008000<>+0(SB), Y1, Y1
-	VANDPS  splatffff0000<>+0(SB), Y1, Y1
-	VORPS   Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*4)
-	ADDQ    $0x08, AX
-	SUBQ    $0x08, SI
-	JGE     whole
+	PREFETCHT0 3072(DX)(AX*4)
+	VMOVUPS    (DX)(AX*4), Y0
+	VPADDD     splat00008000<>+0(SB), Y0, Y0
+	VPSRLD     $0x10, Y0, Y0
+	PREFETCHT0 3072(BX)(AX*4)
+	VMOVUPS    (BX)(AX*4), Y1
+	VPADDD     splat00008000<>+0(SB), Y1, Y1
+	VANDPS     splatffff0000<>+0(SB), Y1, Y1
+	VORPS      Y1, Y0, Y0
+	PREFETCHT0 3072(CX)(AX*4)
+	VMOVUPS    Y0, (CX)(AX*4)
+	ADDQ       $0x08, AX
+	SUBQ       $0x08, SI
+	JGE        whole
 
 tail:
 	ADDQ         $0x08, SI
@@ -527,7 +555,7 @@ DATA splatffff0000<>+56(SB)/8, $0xffff0000ffff0000
 GLOBL splatffff0000<>(SB), RODATA|NOPTR, $64
 
 // func boundsAVX2(x []float32) (low float32, high float32)
-// Requires: AVX, AVX2, SSE
+// Requires: AVX, AVX2, MMX+, SSE
 TEXT ·boundsAVX2(SB), NOSPLIT, $0-32
 	VMOVUPS splat00000000<>+0(SB), Y0
 	VMOVUPS splat00000000<>+0(SB), Y1
@@ -538,12 +566,13 @@ TEXT ·boundsAVX2(SB), NOSPLIT, $0-32
 	JL      tail
 
 whole:
-	VMOVUPS (CX)(AX*4), Y2
-	VMINPS  Y2, Y0, Y0
-	VMAXPS  Y2, Y1, Y1
-	ADDQ    $0x08, AX
-	SUBQ    $0x08, DX
-	JGE     whole
+	PREFETCHT0 3072(CX)(AX*4)
+	VMOVUPS    (CX)(AX*4), Y2
+	VMINPS     Y2, Y0, Y0
+	VMAXPS     Y2, Y1, Y1
+	ADDQ       $0x08, AX
+	SUBQ       $0x08, DX
+	JGE        whole
 
 tail:
 	ADDQ         $0x08, DX
@@ -576,7 +605,7 @@ done:
 	RET
 
 // func quadAVX2(dst []float32, x0 []float32, x1 []float32, x2 []float32, x3 []float32, scale float32, offset float32)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·quadAVX2(SB), NOSPLIT, $0-128
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         x0_base+24(FP), DX
@@ -591,6 +620,7 @@ TEXT ·quadAVX2(SB), NOSPLIT, $0-128
 	JL           tail
 
 whole:
+	PREFETCHT0  3072(DI)(AX*4)
 	VMOVUPS     (DI)(AX*4), Y2
 	VMOVUPS     Y1, Y3
 	VFMADD231PS Y0, Y2, Y3
@@ -616,6 +646,7 @@ whole:
 	VCVTPS2DQ   Y4, Y3
 	VANDPS      splat000000ff<>+0(SB), Y3, Y3
 	VORPS       Y3, Y2, Y2
+	PREFETCHT0  3072(CX)(AX*4)
 	VMOVUPS     Y2, (CX)(AX*4)
 	ADDQ        $0x08, AX
 	SUBQ        $0x08, R8
@@ -669,7 +700,7 @@ DATA splat000000ff<>+56(SB)/8, $0x000000ff000000ff
 GLOBL splat000000ff<>(SB), RODATA|NOPTR, $64
 
 // func reluAVX2(dst []float32, x []float32)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·reluAVX2(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), CX
 	MOVQ x_base+24(FP), DX
@@ -679,13 +710,15 @@ TEXT ·reluAVX2(SB), NOSPLIT, $0-48
 	JL   tail
 
 whole:
-	VMOVUPS splat00000000<>+0(SB), Y0
-	VMOVUPS (DX)(AX*4), Y1
-	VMAXPS  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*4)
-	ADDQ    $0x08, AX
-	SUBQ    $0x08, BX
-	JGE     whole
+	VMOVUPS    splat00000000<>+0(SB), Y0
+	PREFETCHT0 3072(DX)(AX*4)
+	VMOVUPS    (DX)(AX*4), Y1
+	VMAXPS     Y1, Y0, Y0
+	PREFETCHT0 3072(CX)(AX*4)
+	VMOVUPS    Y0, (CX)(AX*4)
+	ADDQ       $0x08, AX
+	SUBQ       $0x08, BX
+	JGE        whole
 
 tail:
 	ADDQ         $0x08, BX
@@ -703,7 +736,7 @@ done:
 	RET
 
 // func siluAVX2(dst []float32, x []float32)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·siluAVX2(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), CX
 	MOVQ x_base+24(FP), DX
@@ -713,6 +746,7 @@ TEXT ·siluAVX2(SB), NOSPLIT, $0-48
 	JL   tail
 
 whole:
+	PREFETCHT0  3072(DX)(AX*4)
 	VMOVUPS     (DX)(AX*4), Y0
 	VMOVUPS     splat42fc0000<>+0(SB), Y1
 	VMULPS      splatbfb8aa3b<>+0(SB), Y0, Y2
@@ -735,6 +769,7 @@ whole:
 	VADDPS      Y2, Y1, Y1
 	VDIVPS      Y1, Y2, Y1
 	VMULPS      Y1, Y0, Y0
+	PREFETCHT0  3072(CX)(AX*4)
 	VMOVUPS     Y0, (CX)(AX*4)
 	ADDQ        $0x08, AX
 	SUBQ        $0x08, BX
@@ -875,7 +910,7 @@ DATA splat0000007f<>+56(SB)/8, $0x0000007f0000007f
 GLOBL splat0000007f<>(SB), RODATA|NOPTR, $64
 
 // func gateAVX2(dst []float32, y []float32, x []float32)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·gateAVX2(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), CX
 	MOVQ y_base+24(FP), DX
@@ -886,6 +921,7 @@ TEXT ·gateAVX2(SB), NOSPLIT, $0-72
 	JL   tail
 
 whole:
+	PREFETCHT0  3072(BX)(AX*4)
 	VMOVUPS     (BX)(AX*4), Y0
 	VMOVUPS     (DX)(AX*4), Y1
 	VMULPS      Y1, Y0, Y1
@@ -910,6 +946,7 @@ whole:
 	VADDPS      Y2, Y0, Y0
 	VDIVPS      Y0, Y2, Y0
 	VMULPS      Y0, Y1, Y0
+	PREFETCHT0  3072(CX)(AX*4)
 	VMOVUPS     Y0, (CX)(AX*4)
 	ADDQ        $0x08, AX
 	SUBQ        $0x08, SI
@@ -952,7 +989,7 @@ done:
 	RET
 
 // func siluGradAVX2(dst []float32, grad []float32, x []float32)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·siluGradAVX2(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), CX
 	MOVQ grad_base+24(FP), DX
@@ -963,6 +1000,7 @@ TEXT ·siluGradAVX2(SB), NOSPLIT, $0-72
 	JL   tail
 
 whole:
+	PREFETCHT0  3072(BX)(AX*4)
 	VMOVUPS     (BX)(AX*4), Y0
 	VMOVUPS     splat42fc0000<>+0(SB), Y1
 	VMULPS      splatbfb8aa3b<>+0(SB), Y0, Y2
@@ -989,8 +1027,10 @@ whole:
 	VSUBPS      Y1, Y2, Y2
 	VMOVUPS     Y1, Y1
 	VFMADD231PS Y2, Y0, Y1
+	PREFETCHT0  3072(DX)(AX*4)
 	VMOVUPS     (DX)(AX*4), Y0
 	VMULPS      Y0, Y1, Y0
+	PREFETCHT0  3072(CX)(AX*4)
 	VMOVUPS     Y0, (CX)(AX*4)
 	ADDQ        $0x08, AX
 	SUBQ        $0x08, SI
@@ -1037,7 +1077,7 @@ done:
 	RET
 
 // func geluAVX2(dst []float32, x []float32)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·geluAVX2(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), CX
 	MOVQ x_base+24(FP), DX
@@ -1047,6 +1087,7 @@ TEXT ·geluAVX2(SB), NOSPLIT, $0-48
 	JL   tail
 
 whole:
+	PREFETCHT0  3072(DX)(AX*4)
 	VMOVUPS     (DX)(AX*4), Y0
 	VMULPS      Y0, Y0, Y1
 	VMOVUPS     splat3d922279<>+0(SB), Y2
@@ -1073,6 +1114,7 @@ whole:
 	VADDPS      Y2, Y1, Y1
 	VDIVPS      Y1, Y2, Y1
 	VMULPS      Y1, Y0, Y0
+	PREFETCHT0  3072(CX)(AX*4)
 	VMOVUPS     Y0, (CX)(AX*4)
 	ADDQ        $0x08, AX
 	SUBQ        $0x08, BX
@@ -1137,7 +1179,7 @@ DATA splat3fcc422a<>+56(SB)/8, $0x3fcc422a3fcc422a
 GLOBL splat3fcc422a<>(SB), RODATA|NOPTR, $64
 
 // func geluGradAVX2(dst []float32, grad []float32, x []float32)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·geluGradAVX2(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), CX
 	MOVQ grad_base+24(FP), DX
@@ -1148,6 +1190,7 @@ TEXT ·geluGradAVX2(SB), NOSPLIT, $0-72
 	JL   tail
 
 whole:
+	PREFETCHT0  3072(BX)(AX*4)
 	VMOVUPS     (BX)(AX*4), Y0
 	VMULPS      Y0, Y0, Y1
 	VMOVUPS     splat3d922279<>+0(SB), Y2
@@ -1182,8 +1225,10 @@ whole:
 	VSUBPS      Y1, Y2, Y2
 	VMOVUPS     Y1, Y1
 	VFMADD231PS Y2, Y0, Y1
+	PREFETCHT0  3072(DX)(AX*4)
 	VMOVUPS     (DX)(AX*4), Y0
 	VMULPS      Y0, Y1, Y0
+	PREFETCHT0  3072(CX)(AX*4)
 	VMOVUPS     Y0, (CX)(AX*4)
 	ADDQ        $0x08, AX
 	SUBQ        $0x08, SI
@@ -1248,7 +1293,7 @@ DATA splat3e5b33b6<>+56(SB)/8, $0x3e5b33b63e5b33b6
 GLOBL splat3e5b33b6<>(SB), RODATA|NOPTR, $64
 
 // func softplusAVX2(dst []float32, x []float32)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·softplusAVX2(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), CX
 	MOVQ x_base+24(FP), DX
@@ -1258,6 +1303,7 @@ TEXT ·softplusAVX2(SB), NOSPLIT, $0-48
 	JL   tail
 
 whole:
+	PREFETCHT0  3072(DX)(AX*4)
 	VMOVUPS     (DX)(AX*4), Y0
 	VORPS       splat80000000<>+0(SB), Y0, Y1
 	VMULPS      splat3fb8aa3b<>+0(SB), Y1, Y1
@@ -1289,6 +1335,7 @@ whole:
 	VMAXPS      Y0, Y2, Y0
 	VMOVUPS     Y0, Y0
 	VFMADD231PS Y3, Y1, Y0
+	PREFETCHT0  3072(CX)(AX*4)
 	VMOVUPS     Y0, (CX)(AX*4)
 	ADDQ        $0x08, AX
 	SUBQ        $0x08, BX
@@ -1428,7 +1475,7 @@ DATA splat3f2aaaab<>+56(SB)/8, $0x3f2aaaab3f2aaaab
 GLOBL splat3f2aaaab<>(SB), RODATA|NOPTR, $64
 
 // func softplusGradAVX2(dst []float32, grad []float32, x []float32)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·softplusGradAVX2(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), CX
 	MOVQ grad_base+24(FP), DX
@@ -1439,6 +1486,7 @@ TEXT ·softplusGradAVX2(SB), NOSPLIT, $0-72
 	JL   tail
 
 whole:
+	PREFETCHT0  3072(BX)(AX*4)
 	VMOVUPS     (BX)(AX*4), Y0
 	VMOVUPS     splat42fc0000<>+0(SB), Y1
 	VMULPS      splatbfb8aa3b<>+0(SB), Y0, Y0
@@ -1460,8 +1508,10 @@ whole:
 	VMULPS      Y0, Y3, Y0
 	VADDPS      Y1, Y0, Y0
 	VDIVPS      Y0, Y1, Y0
+	PREFETCHT0  3072(DX)(AX*4)
 	VMOVUPS     (DX)(AX*4), Y1
 	VMULPS      Y1, Y0, Y0
+	PREFETCHT0  3072(CX)(AX*4)
 	VMOVUPS     Y0, (CX)(AX*4)
 	ADDQ        $0x08, AX
 	SUBQ        $0x08, SI
@@ -1503,7 +1553,7 @@ done:
 	RET
 
 // func scaleShiftAVX2(dst []float32, x []float32, scale []float32, shift []float32)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·scaleShiftAVX2(SB), NOSPLIT, $0-96
 	MOVQ dst_base+0(FP), CX
 	MOVQ x_base+24(FP), DX
@@ -1515,11 +1565,13 @@ TEXT ·scaleShiftAVX2(SB), NOSPLIT, $0-96
 	JL   tail
 
 whole:
+	PREFETCHT0  3072(DX)(AX*4)
 	VMOVUPS     (DX)(AX*4), Y0
 	VMOVUPS     (BX)(AX*4), Y1
 	VMOVUPS     (SI)(AX*4), Y2
 	VMOVUPS     Y2, Y2
 	VFMADD231PS Y1, Y0, Y2
+	PREFETCHT0  3072(CX)(AX*4)
 	VMOVUPS     Y2, (CX)(AX*4)
 	ADDQ        $0x08, AX
 	SUBQ        $0x08, DI
@@ -1543,7 +1595,7 @@ done:
 	RET
 
 // func rectifyAVX2(dst []float32, x []float32, scale []float32, shift []float32)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·rectifyAVX2(SB), NOSPLIT, $0-96
 	MOVQ dst_base+0(FP), CX
 	MOVQ x_base+24(FP), DX
@@ -1556,12 +1608,14 @@ TEXT ·rectifyAVX2(SB), NOSPLIT, $0-96
 
 whole:
 	VMOVUPS     splat00000000<>+0(SB), Y0
+	PREFETCHT0  3072(DX)(AX*4)
 	VMOVUPS     (DX)(AX*4), Y1
 	VMOVUPS     (BX)(AX*4), Y2
 	VMOVUPS     (SI)(AX*4), Y3
 	VMOVUPS     Y3, Y3
 	VFMADD231PS Y2, Y1, Y3
 	VMAXPS      Y3, Y0, Y0
+	PREFETCHT0  3072(CX)(AX*4)
 	VMOVUPS     Y0, (CX)(AX*4)
 	ADDQ        $0x08, AX
 	SUBQ        $0x08, DI
@@ -1587,7 +1641,7 @@ done:
 	RET
 
 // func momentsAVX2(sum []float32, squares []float32, x []float32, pivot []float32)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·momentsAVX2(SB), NOSPLIT, $0-96
 	MOVQ sum_base+0(FP), CX
 	MOVQ squares_base+24(FP), DX
@@ -1599,6 +1653,7 @@ TEXT ·momentsAVX2(SB), NOSPLIT, $0-96
 	JL   tail
 
 whole:
+	PREFETCHT0  3072(BX)(AX*4)
 	VMOVUPS     (BX)(AX*4), Y0
 	VMOVUPS     (SI)(AX*4), Y1
 	VSUBPS      Y1, Y0, Y0
@@ -1635,7 +1690,7 @@ done:
 	RET
 
 // func rectifySumsAVX2(sum []float32, dot []float32, grad []float32, x []float32, scale []float32, shift []float32)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·rectifySumsAVX2(SB), NOSPLIT, $0-144
 	MOVQ sum_base+0(FP), CX
 	MOVQ dot_base+24(FP), DX
@@ -1649,12 +1704,14 @@ TEXT ·rectifySumsAVX2(SB), NOSPLIT, $0-144
 	JL   tail
 
 whole:
+	PREFETCHT0  3072(SI)(AX*4)
 	VMOVUPS     (SI)(AX*4), Y0
 	VMOVUPS     splat00000000<>+0(SB), Y1
 	VMOVUPS     (DI)(AX*4), Y2
 	VMOVUPS     (R8)(AX*4), Y3
 	VMOVUPS     Y3, Y3
 	VFMADD231PS Y2, Y0, Y3
+	PREFETCHT0  3072(BX)(AX*4)
 	VMOVUPS     (BX)(AX*4), Y2
 	VCMPPS      $0x1e, Y1, Y3, Y3
 	VBLENDVPS   Y3, Y2, Y1, Y3
@@ -1697,7 +1754,7 @@ done:
 	RET
 
 // func rectifyGradAVX2(dst []float32, grad []float32, x []float32, scale []float32, shift []float32, slope []float32, offset []float32)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·rectifyGradAVX2(SB), NOSPLIT, $0-168
 	MOVQ dst_base+0(FP), CX
 	MOVQ grad_base+24(FP), DX
@@ -1712,12 +1769,14 @@ TEXT ·rectifyGradAVX2(SB), NOSPLIT, $0-168
 	JL   tail
 
 whole:
+	PREFETCHT0  3072(BX)(AX*4)
 	VMOVUPS     (BX)(AX*4), Y0
 	VMOVUPS     splat00000000<>+0(SB), Y1
 	VMOVUPS     (SI)(AX*4), Y2
 	VMOVUPS     (DI)(AX*4), Y3
 	VMOVUPS     Y3, Y3
 	VFMADD231PS Y2, Y0, Y3
+	PREFETCHT0  3072(DX)(AX*4)
 	VMOVUPS     (DX)(AX*4), Y2
 	VCMPPS      $0x1e, Y1, Y3, Y3
 	VBLENDVPS   Y3, Y2, Y1, Y3
@@ -1728,6 +1787,7 @@ whole:
 	VFMADD231PS Y2, Y0, Y4
 	VMOVUPS     Y4, Y0
 	VFMADD231PS Y1, Y3, Y0
+	PREFETCHT0  3072(CX)(AX*4)
 	VMOVUPS     Y0, (CX)(AX*4)
 	ADDQ        $0x08, AX
 	SUBQ        $0x08, R10
@@ -1762,7 +1822,7 @@ done:
 	RET
 
 // func adamWAVX2(weight []float32, grad []float32, first []float32, second []float32, clip float32, beta1 float32, beta2 float32, rate float32, epsilon float32, keep float32)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·adamWAVX2(SB), NOSPLIT, $0-120
 	MOVQ         weight_base+0(FP), CX
 	MOVQ         grad_base+24(FP), DX
@@ -1780,6 +1840,7 @@ TEXT ·adamWAVX2(SB), NOSPLIT, $0-120
 	JL           tail
 
 whole:
+	PREFETCHT0  3072(DX)(AX*4)
 	VMOVUPS     (DX)(AX*4), Y6
 	VMULPS      Y0, Y6, Y6
 	VMOVUPS     (BX)(AX*4), Y7
@@ -2163,7 +2224,7 @@ next:
 	RET
 
 // func distancesAVX2(dst []float32, x []float32, y []float32, z []float32, px float32, py float32, pz float32)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·distancesAVX2(SB), NOSPLIT, $0-108
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         x_base+24(FP), DX
@@ -2178,21 +2239,23 @@ TEXT ·distancesAVX2(SB), NOSPLIT, $0-108
 	JL           tail
 
 whole:
-	VMOVUPS (DX)(AX*4), Y3
-	VSUBPS  Y0, Y3, Y3
-	VMULPS  Y3, Y3, Y3
-	VMOVUPS (BX)(AX*4), Y4
-	VSUBPS  Y1, Y4, Y4
-	VMULPS  Y4, Y4, Y4
-	VADDPS  Y4, Y3, Y3
-	VMOVUPS (SI)(AX*4), Y4
-	VSUBPS  Y2, Y4, Y4
-	VMULPS  Y4, Y4, Y4
-	VADDPS  Y4, Y3, Y3
-	VMOVUPS Y3, (CX)(AX*4)
-	ADDQ    $0x08, AX
-	SUBQ    $0x08, DI
-	JGE     whole
+	PREFETCHT0 3072(DX)(AX*4)
+	VMOVUPS    (DX)(AX*4), Y3
+	VSUBPS     Y0, Y3, Y3
+	VMULPS     Y3, Y3, Y3
+	VMOVUPS    (BX)(AX*4), Y4
+	VSUBPS     Y1, Y4, Y4
+	VMULPS     Y4, Y4, Y4
+	VADDPS     Y4, Y3, Y3
+	VMOVUPS    (SI)(AX*4), Y4
+	VSUBPS     Y2, Y4, Y4
+	VMULPS     Y4, Y4, Y4
+	VADDPS     Y4, Y3, Y3
+	PREFETCHT0 3072(CX)(AX*4)
+	VMOVUPS    Y3, (CX)(AX*4)
+	ADDQ       $0x08, AX
+	SUBQ       $0x08, DI
+	JGE        whole
 
 tail:
 	ADDQ         $0x08, DI
@@ -5858,7 +5921,7 @@ depth4_24:
 	RET
 
 // func addAVX512(dst []float32, a []float32, b []float32)
-// Requires: AVX, AVX512F, BMI2
+// Requires: AVX, AVX512F, BMI2, MMX+
 TEXT ·addAVX512(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), CX
 	MOVQ a_base+24(FP), DX
@@ -5869,13 +5932,16 @@ TEXT ·addAVX512(SB), NOSPLIT, $0-72
 	JL   tail
 
 whole:
-	VMOVUPS (DX)(AX*4), Z0
-	VMOVUPS (BX)(AX*4), Z1
-	VADDPS  Z1, Z0, Z0
-	VMOVUPS Z0, (CX)(AX*4)
-	ADDQ    $0x10, AX
-	SUBQ    $0x10, SI
-	JGE     whole
+	PREFETCHT0 3072(DX)(AX*4)
+	VMOVUPS    (DX)(AX*4), Z0
+	PREFETCHT0 3072(BX)(AX*4)
+	VMOVUPS    (BX)(AX*4), Z1
+	VADDPS     Z1, Z0, Z0
+	PREFETCHT0 3072(CX)(AX*4)
+	VMOVUPS    Z0, (CX)(AX*4)
+	ADDQ       $0x10, AX
+	SUBQ       $0x10, SI
+	JGE        whole
 
 tail:
 	ADDQ      $0x10, SI
@@ -5893,7 +5959,7 @@ done:
 	RET
 
 // func mulAVX512(dst []float32, a []float32, b []float32)
-// Requires: AVX, AVX512F, BMI2
+// Requires: AVX, AVX512F, BMI2, MMX+
 TEXT ·mulAVX512(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), CX
 	MOVQ a_base+24(FP), DX
@@ -5904,13 +5970,16 @@ TEXT ·mulAVX512(SB), NOSPLIT, $0-72
 	JL   tail
 
 whole:
-	VMOVUPS (DX)(AX*4), Z0
-	VMOVUPS (BX)(AX*4), Z1
-	VMULPS  Z1, Z0, Z0
-	VMOVUPS Z0, (CX)(AX*4)
-	ADDQ    $0x10, AX
-	SUBQ    $0x10, SI
-	JGE     whole
+	PREFETCHT0 3072(DX)(AX*4)
+	VMOVUPS    (DX)(AX*4), Z0
+	PREFETCHT0 3072(BX)(AX*4)
+	VMOVUPS    (BX)(AX*4), Z1
+	VMULPS     Z1, Z0, Z0
+	PREFETCHT0 3072(CX)(AX*4)
+	VMOVUPS    Z0, (CX)(AX*4)
+	ADDQ       $0x10, AX
+	SUBQ       $0x10, SI
+	JGE        whole
 
 tail:
 	ADDQ      $0x10, SI
@@ -5928,7 +5997,7 @@ done:
 	RET
 
 // func mulAddAVX512(dst []float32, a []float32, b []float32)
-// Requires: AVX, AVX512F, BMI2
+// Requires: AVX, AVX512F, BMI2, MMX+
 TEXT ·mulAddAVX512(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), CX
 	MOVQ a_base+24(FP), DX
@@ -5939,8 +6008,11 @@ TEXT ·mulAddAVX512(SB), NOSPLIT, $0-72
 	JL   tail
 
 whole:
+	PREFETCHT0  3072(DX)(AX*4)
 	VMOVUPS     (DX)(AX*4), Z0
+	PREFETCHT0  3072(BX)(AX*4)
 	VMOVUPS     (BX)(AX*4), Z1
+	PREFETCHT0  3072(CX)(AX*4)
 	VMOVUPS     (CX)(AX*4), Z2
 	VMOVUPS     Z2, Z2
 	VFMADD231PS Z1, Z0, Z2
@@ -5967,7 +6039,7 @@ done:
 	RET
 
 // func largerAVX512(dst []float32, a []float32, b []float32)
-// Requires: AVX, AVX512F, BMI2
+// Requires: AVX, AVX512F, BMI2, MMX+
 TEXT ·largerAVX512(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), CX
 	MOVQ a_base+24(FP), DX
@@ -5978,13 +6050,16 @@ TEXT ·largerAVX512(SB), NOSPLIT, $0-72
 	JL   tail
 
 whole:
-	VMOVUPS (DX)(AX*4), Z0
-	VMOVUPS (BX)(AX*4), Z1
-	VMAXPS  Z1, Z0, Z0
-	VMOVUPS Z0, (CX)(AX*4)
-	ADDQ    $0x10, AX
-	SUBQ    $0x10, SI
-	JGE     whole
+	PREFETCHT0 3072(DX)(AX*4)
+	VMOVUPS    (DX)(AX*4), Z0
+	PREFETCHT0 3072(BX)(AX*4)
+	VMOVUPS    (BX)(AX*4), Z1
+	VMAXPS     Z1, Z0, Z0
+	PREFETCHT0 3072(CX)(AX*4)
+	VMOVUPS    Z0, (CX)(AX*4)
+	ADDQ       $0x10, AX
+	SUBQ       $0x10, SI
+	JGE        whole
 
 tail:
 	ADDQ      $0x10, SI
@@ -6002,7 +6077,7 @@ done:
 	RET
 
 // func smallerAVX512(dst []float32, a []float32, b []float32)
-// Requires: AVX, AVX512F, BMI2
+// Requires: AVX, AVX512F, BMI2, MMX+
 TEXT ·smallerAVX512(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), CX
 	MOVQ a_base+24(FP), DX
@@ -6013,13 +6088,16 @@ TEXT ·smallerAVX512(SB), NOSPLIT, $0-72
 	JL   tail
 
 whole:
-	VMOVUPS (DX)(AX*4), Z0
-	VMOVUPS (BX)(AX*4), Z1
-	VMINPS  Z1, Z0, Z0
-	VMOVUPS Z0, (CX)(AX*4)
-	ADDQ    $0x10, AX
-	SUBQ    $0x10, SI
-	JGE     whole
+	PREFETCHT0 3072(DX)(AX*4)
+	VMOVUPS    (DX)(AX*4), Z0
+	PREFETCHT0 3072(BX)(AX*4)
+	VMOVUPS    (BX)(AX*4), Z1
+	VMINPS     Z1, Z0, Z0
+	PREFETCHT0 3072(CX)(AX*4)
+	VMOVUPS    Z0, (CX)(AX*4)
+	ADDQ       $0x10, AX
+	SUBQ       $0x10, SI
+	JGE        whole
 
 tail:
 	ADDQ      $0x10, SI
@@ -6037,7 +6115,7 @@ done:
 	RET
 
 // func axpyAVX512(dst []float32, x []float32, a float32)
-// Requires: AVX, AVX512F, BMI2
+// Requires: AVX, AVX512F, BMI2, MMX+
 TEXT ·axpyAVX512(SB), NOSPLIT, $0-52
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         x_base+24(FP), DX
@@ -6048,7 +6126,9 @@ TEXT ·axpyAVX512(SB), NOSPLIT, $0-52
 	JL           tail
 
 whole:
+	PREFETCHT0  3072(DX)(AX*4)
 	VMOVUPS     (DX)(AX*4), Z1
+	PREFETCHT0  3072(CX)(AX*4)
 	VMOVUPS     (CX)(AX*4), Z2
 	VMOVUPS     Z2, Z2
 	VFMADD231PS Z1, Z0, Z2
@@ -6074,7 +6154,7 @@ done:
 	RET
 
 // func affineAVX512(dst []float32, x []float32, a float32, b float32)
-// Requires: AVX, AVX512F, BMI2
+// Requires: AVX, AVX512F, BMI2, MMX+
 TEXT ·affineAVX512(SB), NOSPLIT, $0-56
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         x_base+24(FP), DX
@@ -6086,9 +6166,11 @@ TEXT ·affineAVX512(SB), NOSPLIT, $0-56
 	JL           tail
 
 whole:
+	PREFETCHT0  3072(DX)(AX*4)
 	VMOVUPS     (DX)(AX*4), Z2
 	VMOVUPS     Z1, Z3
 	VFMADD231PS Z2, Z0, Z3
+	PREFETCHT0  3072(CX)(AX*4)
 	VMOVUPS     Z3, (CX)(AX*4)
 	ADDQ        $0x10, AX
 	SUBQ        $0x10, BX
@@ -6110,7 +6192,7 @@ done:
 	RET
 
 // func sumAVX512(x []float32) float32
-// Requires: AVX, AVX512DQ, AVX512F, BMI2, SSE
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, MMX+, SSE
 TEXT ·sumAVX512(SB), NOSPLIT, $0-28
 	VMOVUPS splat00000000<>+0(SB), Z0
 	MOVQ    x_base+0(FP), CX
@@ -6120,11 +6202,12 @@ TEXT ·sumAVX512(SB), NOSPLIT, $0-28
 	JL      tail
 
 whole:
-	VMOVUPS (CX)(AX*4), Z1
-	VADDPS  Z1, Z0, Z0
-	ADDQ    $0x10, AX
-	SUBQ    $0x10, DX
-	JGE     whole
+	PREFETCHT0 3072(CX)(AX*4)
+	VMOVUPS    (CX)(AX*4), Z1
+	VADDPS     Z1, Z0, Z0
+	ADDQ       $0x10, AX
+	SUBQ       $0x10, DX
+	JGE        whole
 
 tail:
 	ADDQ      $0x10, DX
@@ -6150,7 +6233,7 @@ done:
 	RET
 
 // func dotAVX512(a []float32, b []float32) float32
-// Requires: AVX, AVX512DQ, AVX512F, BMI2, SSE
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, MMX+, SSE
 TEXT ·dotAVX512(SB), NOSPLIT, $0-52
 	VMOVUPS splat00000000<>+0(SB), Z0
 	MOVQ    a_base+0(FP), CX
@@ -6161,13 +6244,15 @@ TEXT ·dotAVX512(SB), NOSPLIT, $0-52
 	JL      tail
 
 whole:
-	VMOVUPS (CX)(AX*4), Z1
-	VMOVUPS (DX)(AX*4), Z2
-	VMULPS  Z2, Z1, Z1
-	VADDPS  Z1, Z0, Z0
-	ADDQ    $0x10, AX
-	SUBQ    $0x10, BX
-	JGE     whole
+	PREFETCHT0 3072(CX)(AX*4)
+	VMOVUPS    (CX)(AX*4), Z1
+	PREFETCHT0 3072(DX)(AX*4)
+	VMOVUPS    (DX)(AX*4), Z2
+	VMULPS     Z2, Z1, Z1
+	VADDPS     Z1, Z0, Z0
+	ADDQ       $0x10, AX
+	SUBQ       $0x10, BX
+	JGE        whole
 
 tail:
 	ADDQ      $0x10, BX
@@ -6195,7 +6280,7 @@ done:
 	RET
 
 // func argMaxAVX512(best []float32, where []float32, x []float32, position float32)
-// Requires: AVX, AVX512F, BMI2
+// Requires: AVX, AVX512F, BMI2, MMX+
 TEXT ·argMaxAVX512(SB), NOSPLIT, $0-76
 	MOVQ         best_base+0(FP), CX
 	MOVQ         where_base+24(FP), DX
@@ -6207,17 +6292,18 @@ TEXT ·argMaxAVX512(SB), NOSPLIT, $0-76
 	JL           tail
 
 whole:
-	VMOVUPS   (BX)(AX*4), Z1
-	VMOVUPS   (CX)(AX*4), Z2
-	VMOVUPS   (DX)(AX*4), Z3
-	VCMPPS    $0x1e, Z2, Z1, K1
-	VBLENDMPS Z0, Z3, K1, Z4
-	VMOVUPS   Z4, (DX)(AX*4)
-	VMAXPS    Z2, Z1, Z1
-	VMOVUPS   Z1, (CX)(AX*4)
-	ADDQ      $0x10, AX
-	SUBQ      $0x10, SI
-	JGE       whole
+	PREFETCHT0 3072(BX)(AX*4)
+	VMOVUPS    (BX)(AX*4), Z1
+	VMOVUPS    (CX)(AX*4), Z2
+	VMOVUPS    (DX)(AX*4), Z3
+	VCMPPS     $0x1e, Z2, Z1, K1
+	VBLENDMPS  Z0, Z3, K1, Z4
+	VMOVUPS    Z4, (DX)(AX*4)
+	VMAXPS     Z2, Z1, Z1
+	VMOVUPS    Z1, (CX)(AX*4)
+	ADDQ       $0x10, AX
+	SUBQ       $0x10, SI
+	JGE        whole
 
 tail:
 	ADDQ      $0x10, SI
@@ -6239,7 +6325,7 @@ done:
 	RET
 
 // func tapsAVX512(dst []float32, x0 []float32, x1 []float32, x2 []float32, x3 []float32, w0 []float32, w1 []float32, w2 []float32, w3 []float32, bias []float32)
-// Requires: AVX, AVX512F, BMI2
+// Requires: AVX, AVX512F, BMI2, MMX+
 TEXT ·tapsAVX512(SB), NOSPLIT, $0-240
 	MOVQ dst_base+0(FP), CX
 	MOVQ x0_base+24(FP), DX
@@ -6267,9 +6353,11 @@ whole:
 	VMOVUPS     (SI)(AX*4), Z1
 	VMOVUPS     (R10)(AX*4), Z2
 	VFMADD231PS Z1, Z2, Z0
+	PREFETCHT0  3072(DI)(AX*4)
 	VMOVUPS     (DI)(AX*4), Z1
 	VMOVUPS     (R11)(AX*4), Z2
 	VFMADD231PS Z1, Z2, Z0
+	PREFETCHT0  3072(CX)(AX*4)
 	VMOVUPS     Z0, (CX)(AX*4)
 	ADDQ        $0x10, AX
 	SUBQ        $0x10, R13
@@ -6301,7 +6389,7 @@ done:
 	RET
 
 // func pairAVX512(dst []float32, low []float32, high []float32)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, MMX+
 TEXT ·pairAVX512(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), CX
 	MOVQ low_base+24(FP), DX
@@ -6312,17 +6400,20 @@ TEXT ·pairAVX512(SB), NOSPLIT, $0-72
 	JL   tail
 
 whole:
-	VMOVUPS (DX)(AX*4), Z0
-	VPADDD  splat00008000<>+0(SB), Z0, Z0
-	VPSRLD  $0x10, Z0, Z0
-	VMOVUPS (BX)(AX*4), Z1
-	VPADDD  splat00008000<>+0(SB), Z1, Z1
-	VANDPS  splatffff0000<>+0(SB), Z1, Z1
-	VORPS   Z1, Z0, Z0
-	VMOVUPS Z0, (CX)(AX*4)
-	ADDQ    $0x10, AX
-	SUBQ    $0x10, SI
-	JGE     whole
+	PREFETCHT0 3072(DX)(AX*4)
+	VMOVUPS    (DX)(AX*4), Z0
+	VPADDD     splat00008000<>+0(SB), Z0, Z0
+	VPSRLD     $0x10, Z0, Z0
+	PREFETCHT0 3072(BX)(AX*4)
+	VMOVUPS    (BX)(AX*4), Z1
+	VPADDD     splat00008000<>+0(SB), Z1, Z1
+	VANDPS     splatffff0000<>+0(SB), Z1, Z1
+	VORPS      Z1, Z0, Z0
+	PREFETCHT0 3072(CX)(AX*4)
+	VMOVUPS    Z0, (CX)(AX*4)
+	ADDQ       $0x10, AX
+	SUBQ       $0x10, SI
+	JGE        whole
 
 tail:
 	ADDQ      $0x10, SI
@@ -6344,7 +6435,7 @@ done:
 	RET
 
 // func boundsAVX512(x []float32) (low float32, high float32)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2, SSE
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, MMX+, SSE
 TEXT ·boundsAVX512(SB), NOSPLIT, $0-32
 	VMOVUPS splat00000000<>+0(SB), Z0
 	VMOVUPS splat00000000<>+0(SB), Z1
@@ -6355,12 +6446,13 @@ TEXT ·boundsAVX512(SB), NOSPLIT, $0-32
 	JL      tail
 
 whole:
-	VMOVUPS (CX)(AX*4), Z2
-	VMINPS  Z2, Z0, Z0
-	VMAXPS  Z2, Z1, Z1
-	ADDQ    $0x10, AX
-	SUBQ    $0x10, DX
-	JGE     whole
+	PREFETCHT0 3072(CX)(AX*4)
+	VMOVUPS    (CX)(AX*4), Z2
+	VMINPS     Z2, Z0, Z0
+	VMAXPS     Z2, Z1, Z1
+	ADDQ       $0x10, AX
+	SUBQ       $0x10, DX
+	JGE        whole
 
 tail:
 	ADDQ      $0x10, DX
@@ -6397,7 +6489,7 @@ done:
 	RET
 
 // func quadAVX512(dst []float32, x0 []float32, x1 []float32, x2 []float32, x3 []float32, scale float32, offset float32)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, MMX+
 TEXT ·quadAVX512(SB), NOSPLIT, $0-128
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         x0_base+24(FP), DX
@@ -6412,6 +6504,7 @@ TEXT ·quadAVX512(SB), NOSPLIT, $0-128
 	JL           tail
 
 whole:
+	PREFETCHT0  3072(DI)(AX*4)
 	VMOVUPS     (DI)(AX*4), Z2
 	VMOVUPS     Z1, Z3
 	VFMADD231PS Z0, Z2, Z3
@@ -6437,6 +6530,7 @@ whole:
 	VCVTPS2DQ   Z4, Z3
 	VANDPS      splat000000ff<>+0(SB), Z3, Z3
 	VORPS       Z3, Z2, Z2
+	PREFETCHT0  3072(CX)(AX*4)
 	VMOVUPS     Z2, (CX)(AX*4)
 	ADDQ        $0x10, AX
 	SUBQ        $0x10, R8
@@ -6480,7 +6574,7 @@ done:
 	RET
 
 // func reluAVX512(dst []float32, x []float32)
-// Requires: AVX, AVX512F, BMI2
+// Requires: AVX, AVX512F, BMI2, MMX+
 TEXT ·reluAVX512(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), CX
 	MOVQ x_base+24(FP), DX
@@ -6490,13 +6584,15 @@ TEXT ·reluAVX512(SB), NOSPLIT, $0-48
 	JL   tail
 
 whole:
-	VMOVUPS splat00000000<>+0(SB), Z0
-	VMOVUPS (DX)(AX*4), Z1
-	VMAXPS  Z1, Z0, Z0
-	VMOVUPS Z0, (CX)(AX*4)
-	ADDQ    $0x10, AX
-	SUBQ    $0x10, BX
-	JGE     whole
+	VMOVUPS    splat00000000<>+0(SB), Z0
+	PREFETCHT0 3072(DX)(AX*4)
+	VMOVUPS    (DX)(AX*4), Z1
+	VMAXPS     Z1, Z0, Z0
+	PREFETCHT0 3072(CX)(AX*4)
+	VMOVUPS    Z0, (CX)(AX*4)
+	ADDQ       $0x10, AX
+	SUBQ       $0x10, BX
+	JGE        whole
 
 tail:
 	ADDQ      $0x10, BX
@@ -6514,7 +6610,7 @@ done:
 	RET
 
 // func siluAVX512(dst []float32, x []float32)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, MMX+
 TEXT ·siluAVX512(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), CX
 	MOVQ x_base+24(FP), DX
@@ -6524,6 +6620,7 @@ TEXT ·siluAVX512(SB), NOSPLIT, $0-48
 	JL   tail
 
 whole:
+	PREFETCHT0  3072(DX)(AX*4)
 	VMOVUPS     (DX)(AX*4), Z0
 	VMOVUPS     splat42fc0000<>+0(SB), Z1
 	VMULPS      splatbfb8aa3b<>+0(SB), Z0, Z2
@@ -6540,6 +6637,7 @@ whole:
 	VADDPS      Z2, Z1, Z1
 	VDIVPS      Z1, Z2, Z1
 	VMULPS      Z1, Z0, Z0
+	PREFETCHT0  3072(CX)(AX*4)
 	VMOVUPS     Z0, (CX)(AX*4)
 	ADDQ        $0x10, AX
 	SUBQ        $0x10, BX
@@ -6574,7 +6672,7 @@ done:
 	RET
 
 // func gateAVX512(dst []float32, y []float32, x []float32)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, MMX+
 TEXT ·gateAVX512(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), CX
 	MOVQ y_base+24(FP), DX
@@ -6585,6 +6683,7 @@ TEXT ·gateAVX512(SB), NOSPLIT, $0-72
 	JL   tail
 
 whole:
+	PREFETCHT0  3072(BX)(AX*4)
 	VMOVUPS     (BX)(AX*4), Z0
 	VMOVUPS     (DX)(AX*4), Z1
 	VMULPS      Z1, Z0, Z1
@@ -6603,6 +6702,7 @@ whole:
 	VADDPS      Z2, Z0, Z0
 	VDIVPS      Z0, Z2, Z0
 	VMULPS      Z0, Z1, Z0
+	PREFETCHT0  3072(CX)(AX*4)
 	VMOVUPS     Z0, (CX)(AX*4)
 	ADDQ        $0x10, AX
 	SUBQ        $0x10, SI
@@ -6639,7 +6739,7 @@ done:
 	RET
 
 // func siluGradAVX512(dst []float32, grad []float32, x []float32)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, MMX+
 TEXT ·siluGradAVX512(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), CX
 	MOVQ grad_base+24(FP), DX
@@ -6650,6 +6750,7 @@ TEXT ·siluGradAVX512(SB), NOSPLIT, $0-72
 	JL   tail
 
 whole:
+	PREFETCHT0  3072(BX)(AX*4)
 	VMOVUPS     (BX)(AX*4), Z0
 	VMOVUPS     splat42fc0000<>+0(SB), Z1
 	VMULPS      splatbfb8aa3b<>+0(SB), Z0, Z2
@@ -6670,8 +6771,10 @@ whole:
 	VSUBPS      Z1, Z2, Z2
 	VMOVUPS     Z1, Z1
 	VFMADD231PS Z2, Z0, Z1
+	PREFETCHT0  3072(DX)(AX*4)
 	VMOVUPS     (DX)(AX*4), Z0
 	VMULPS      Z0, Z1, Z0
+	PREFETCHT0  3072(CX)(AX*4)
 	VMOVUPS     Z0, (CX)(AX*4)
 	ADDQ        $0x10, AX
 	SUBQ        $0x10, SI
@@ -6712,7 +6815,7 @@ done:
 	RET
 
 // func geluAVX512(dst []float32, x []float32)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, MMX+
 TEXT ·geluAVX512(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), CX
 	MOVQ x_base+24(FP), DX
@@ -6722,6 +6825,7 @@ TEXT ·geluAVX512(SB), NOSPLIT, $0-48
 	JL   tail
 
 whole:
+	PREFETCHT0  3072(DX)(AX*4)
 	VMOVUPS     (DX)(AX*4), Z0
 	VMULPS      Z0, Z0, Z1
 	VMOVUPS     splat3d922279<>+0(SB), Z2
@@ -6742,6 +6846,7 @@ whole:
 	VADDPS      Z2, Z1, Z1
 	VDIVPS      Z1, Z2, Z1
 	VMULPS      Z1, Z0, Z0
+	PREFETCHT0  3072(CX)(AX*4)
 	VMOVUPS     Z0, (CX)(AX*4)
 	ADDQ        $0x10, AX
 	SUBQ        $0x10, BX
@@ -6780,7 +6885,7 @@ done:
 	RET
 
 // func geluGradAVX512(dst []float32, grad []float32, x []float32)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, MMX+
 TEXT ·geluGradAVX512(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), CX
 	MOVQ grad_base+24(FP), DX
@@ -6791,6 +6896,7 @@ TEXT ·geluGradAVX512(SB), NOSPLIT, $0-72
 	JL   tail
 
 whole:
+	PREFETCHT0  3072(BX)(AX*4)
 	VMOVUPS     (BX)(AX*4), Z0
 	VMULPS      Z0, Z0, Z1
 	VMOVUPS     splat3d922279<>+0(SB), Z2
@@ -6819,8 +6925,10 @@ whole:
 	VSUBPS      Z1, Z2, Z2
 	VMOVUPS     Z1, Z1
 	VFMADD231PS Z2, Z0, Z1
+	PREFETCHT0  3072(DX)(AX*4)
 	VMOVUPS     (DX)(AX*4), Z0
 	VMULPS      Z0, Z1, Z0
+	PREFETCHT0  3072(CX)(AX*4)
 	VMOVUPS     Z0, (CX)(AX*4)
 	ADDQ        $0x10, AX
 	SUBQ        $0x10, SI
@@ -6869,7 +6977,7 @@ done:
 	RET
 
 // func softplusAVX512(dst []float32, x []float32)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, MMX+
 TEXT ·softplusAVX512(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), CX
 	MOVQ x_base+24(FP), DX
@@ -6879,6 +6987,7 @@ TEXT ·softplusAVX512(SB), NOSPLIT, $0-48
 	JL   tail
 
 whole:
+	PREFETCHT0  3072(DX)(AX*4)
 	VMOVUPS     (DX)(AX*4), Z0
 	VORPS       splat80000000<>+0(SB), Z0, Z1
 	VMULPS      splat3fb8aa3b<>+0(SB), Z1, Z1
@@ -6904,6 +7013,7 @@ whole:
 	VMAXPS      Z0, Z2, Z0
 	VMOVUPS     Z0, Z0
 	VFMADD231PS Z3, Z1, Z0
+	PREFETCHT0  3072(CX)(AX*4)
 	VMOVUPS     Z0, (CX)(AX*4)
 	ADDQ        $0x10, AX
 	SUBQ        $0x10, BX
@@ -6947,7 +7057,7 @@ done:
 	RET
 
 // func softplusGradAVX512(dst []float32, grad []float32, x []float32)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, MMX+
 TEXT ·softplusGradAVX512(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), CX
 	MOVQ grad_base+24(FP), DX
@@ -6958,6 +7068,7 @@ TEXT ·softplusGradAVX512(SB), NOSPLIT, $0-72
 	JL   tail
 
 whole:
+	PREFETCHT0  3072(BX)(AX*4)
 	VMOVUPS     (BX)(AX*4), Z0
 	VMOVUPS     splat42fc0000<>+0(SB), Z1
 	VMULPS      splatbfb8aa3b<>+0(SB), Z0, Z0
@@ -6973,8 +7084,10 @@ whole:
 	VSCALEFPS   Z0, Z3, Z0
 	VADDPS      Z1, Z0, Z0
 	VDIVPS      Z0, Z1, Z0
+	PREFETCHT0  3072(DX)(AX*4)
 	VMOVUPS     (DX)(AX*4), Z1
 	VMULPS      Z1, Z0, Z0
+	PREFETCHT0  3072(CX)(AX*4)
 	VMOVUPS     Z0, (CX)(AX*4)
 	ADDQ        $0x10, AX
 	SUBQ        $0x10, SI
@@ -7010,7 +7123,7 @@ done:
 	RET
 
 // func scaleShiftAVX512(dst []float32, x []float32, scale []float32, shift []float32)
-// Requires: AVX, AVX512F, BMI2
+// Requires: AVX, AVX512F, BMI2, MMX+
 TEXT ·scaleShiftAVX512(SB), NOSPLIT, $0-96
 	MOVQ dst_base+0(FP), CX
 	MOVQ x_base+24(FP), DX
@@ -7022,11 +7135,13 @@ TEXT ·scaleShiftAVX512(SB), NOSPLIT, $0-96
 	JL   tail
 
 whole:
+	PREFETCHT0  3072(DX)(AX*4)
 	VMOVUPS     (DX)(AX*4), Z0
 	VMOVUPS     (BX)(AX*4), Z1
 	VMOVUPS     (SI)(AX*4), Z2
 	VMOVUPS     Z2, Z2
 	VFMADD231PS Z1, Z0, Z2
+	PREFETCHT0  3072(CX)(AX*4)
 	VMOVUPS     Z2, (CX)(AX*4)
 	ADDQ        $0x10, AX
 	SUBQ        $0x10, DI
@@ -7050,7 +7165,7 @@ done:
 	RET
 
 // func rectifyAVX512(dst []float32, x []float32, scale []float32, shift []float32)
-// Requires: AVX, AVX512F, BMI2
+// Requires: AVX, AVX512F, BMI2, MMX+
 TEXT ·rectifyAVX512(SB), NOSPLIT, $0-96
 	MOVQ dst_base+0(FP), CX
 	MOVQ x_base+24(FP), DX
@@ -7063,12 +7178,14 @@ TEXT ·rectifyAVX512(SB), NOSPLIT, $0-96
 
 whole:
 	VMOVUPS     splat00000000<>+0(SB), Z0
+	PREFETCHT0  3072(DX)(AX*4)
 	VMOVUPS     (DX)(AX*4), Z1
 	VMOVUPS     (BX)(AX*4), Z2
 	VMOVUPS     (SI)(AX*4), Z3
 	VMOVUPS     Z3, Z3
 	VFMADD231PS Z2, Z1, Z3
 	VMAXPS      Z3, Z0, Z0
+	PREFETCHT0  3072(CX)(AX*4)
 	VMOVUPS     Z0, (CX)(AX*4)
 	ADDQ        $0x10, AX
 	SUBQ        $0x10, DI
@@ -7094,7 +7211,7 @@ done:
 	RET
 
 // func momentsAVX512(sum []float32, squares []float32, x []float32, pivot []float32)
-// Requires: AVX, AVX512F, BMI2
+// Requires: AVX, AVX512F, BMI2, MMX+
 TEXT ·momentsAVX512(SB), NOSPLIT, $0-96
 	MOVQ sum_base+0(FP), CX
 	MOVQ squares_base+24(FP), DX
@@ -7106,6 +7223,7 @@ TEXT ·momentsAVX512(SB), NOSPLIT, $0-96
 	JL   tail
 
 whole:
+	PREFETCHT0  3072(BX)(AX*4)
 	VMOVUPS     (BX)(AX*4), Z0
 	VMOVUPS     (SI)(AX*4), Z1
 	VSUBPS      Z1, Z0, Z0
@@ -7142,7 +7260,7 @@ done:
 	RET
 
 // func rectifySumsAVX512(sum []float32, dot []float32, grad []float32, x []float32, scale []float32, shift []float32)
-// Requires: AVX, AVX512F, BMI2
+// Requires: AVX, AVX512F, BMI2, MMX+
 TEXT ·rectifySumsAVX512(SB), NOSPLIT, $0-144
 	MOVQ sum_base+0(FP), CX
 	MOVQ dot_base+24(FP), DX
@@ -7156,12 +7274,14 @@ TEXT ·rectifySumsAVX512(SB), NOSPLIT, $0-144
 	JL   tail
 
 whole:
+	PREFETCHT0  3072(SI)(AX*4)
 	VMOVUPS     (SI)(AX*4), Z0
 	VMOVUPS     splat00000000<>+0(SB), Z1
 	VMOVUPS     (DI)(AX*4), Z2
 	VMOVUPS     (R8)(AX*4), Z3
 	VMOVUPS     Z3, Z3
 	VFMADD231PS Z2, Z0, Z3
+	PREFETCHT0  3072(BX)(AX*4)
 	VMOVUPS     (BX)(AX*4), Z2
 	VCMPPS      $0x1e, Z1, Z3, K1
 	VBLENDMPS   Z2, Z1, K1, Z4
@@ -7204,7 +7324,7 @@ done:
 	RET
 
 // func rectifyGradAVX512(dst []float32, grad []float32, x []float32, scale []float32, shift []float32, slope []float32, offset []float32)
-// Requires: AVX, AVX512F, BMI2
+// Requires: AVX, AVX512F, BMI2, MMX+
 TEXT ·rectifyGradAVX512(SB), NOSPLIT, $0-168
 	MOVQ dst_base+0(FP), CX
 	MOVQ grad_base+24(FP), DX
@@ -7219,12 +7339,14 @@ TEXT ·rectifyGradAVX512(SB), NOSPLIT, $0-168
 	JL   tail
 
 whole:
+	PREFETCHT0  3072(BX)(AX*4)
 	VMOVUPS     (BX)(AX*4), Z0
 	VMOVUPS     splat00000000<>+0(SB), Z1
 	VMOVUPS     (SI)(AX*4), Z2
 	VMOVUPS     (DI)(AX*4), Z3
 	VMOVUPS     Z3, Z3
 	VFMADD231PS Z2, Z0, Z3
+	PREFETCHT0  3072(DX)(AX*4)
 	VMOVUPS     (DX)(AX*4), Z2
 	VCMPPS      $0x1e, Z1, Z3, K1
 	VBLENDMPS   Z2, Z1, K1, Z4
@@ -7235,6 +7357,7 @@ whole:
 	VFMADD231PS Z2, Z0, Z3
 	VMOVUPS     Z3, Z0
 	VFMADD231PS Z1, Z4, Z0
+	PREFETCHT0  3072(CX)(AX*4)
 	VMOVUPS     Z0, (CX)(AX*4)
 	ADDQ        $0x10, AX
 	SUBQ        $0x10, R10
@@ -7269,7 +7392,7 @@ done:
 	RET
 
 // func adamWAVX512(weight []float32, grad []float32, first []float32, second []float32, clip float32, beta1 float32, beta2 float32, rate float32, epsilon float32, keep float32)
-// Requires: AVX, AVX512F, BMI2
+// Requires: AVX, AVX512F, BMI2, MMX+
 TEXT ·adamWAVX512(SB), NOSPLIT, $0-120
 	MOVQ         weight_base+0(FP), CX
 	MOVQ         grad_base+24(FP), DX
@@ -7287,6 +7410,7 @@ TEXT ·adamWAVX512(SB), NOSPLIT, $0-120
 	JL           tail
 
 whole:
+	PREFETCHT0  3072(DX)(AX*4)
 	VMOVUPS     (DX)(AX*4), Z6
 	VMULPS      Z0, Z6, Z6
 	VMOVUPS     (BX)(AX*4), Z7
@@ -7513,7 +7637,7 @@ next:
 	RET
 
 // func distancesAVX512(dst []float32, x []float32, y []float32, z []float32, px float32, py float32, pz float32)
-// Requires: AVX, AVX512F, BMI2
+// Requires: AVX, AVX512F, BMI2, MMX+
 TEXT ·distancesAVX512(SB), NOSPLIT, $0-108
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         x_base+24(FP), DX
@@ -7528,21 +7652,23 @@ TEXT ·distancesAVX512(SB), NOSPLIT, $0-108
 	JL           tail
 
 whole:
-	VMOVUPS (DX)(AX*4), Z3
-	VSUBPS  Z0, Z3, Z3
-	VMULPS  Z3, Z3, Z3
-	VMOVUPS (BX)(AX*4), Z4
-	VSUBPS  Z1, Z4, Z4
-	VMULPS  Z4, Z4, Z4
-	VADDPS  Z4, Z3, Z3
-	VMOVUPS (SI)(AX*4), Z4
-	VSUBPS  Z2, Z4, Z4
-	VMULPS  Z4, Z4, Z4
-	VADDPS  Z4, Z3, Z3
-	VMOVUPS Z3, (CX)(AX*4)
-	ADDQ    $0x10, AX
-	SUBQ    $0x10, DI
-	JGE     whole
+	PREFETCHT0 3072(DX)(AX*4)
+	VMOVUPS    (DX)(AX*4), Z3
+	VSUBPS     Z0, Z3, Z3
+	VMULPS     Z3, Z3, Z3
+	VMOVUPS    (BX)(AX*4), Z4
+	VSUBPS     Z1, Z4, Z4
+	VMULPS     Z4, Z4, Z4
+	VADDPS     Z4, Z3, Z3
+	VMOVUPS    (SI)(AX*4), Z4
+	VSUBPS     Z2, Z4, Z4
+	VMULPS     Z4, Z4, Z4
+	VADDPS     Z4, Z3, Z3
+	PREFETCHT0 3072(CX)(AX*4)
+	VMOVUPS    Z3, (CX)(AX*4)
+	ADDQ       $0x10, AX
+	SUBQ       $0x10, DI
+	JGE        whole
 
 tail:
 	ADDQ      $0x10, DI

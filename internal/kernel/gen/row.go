@@ -1,6 +1,7 @@
 package main
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/mmcloughlin/avo/attr"
@@ -14,12 +15,23 @@ type row struct {
 	*isa
 	slices  map[string]reg.Register
 	scalars map[string]vec
+	fetched map[string]bool
 	index   reg.Register
 	mask    operand.Op // selects the elements past the last whole vector; nil before them
 }
 
 func (r *row) element(name string) operand.Mem {
 	return operand.Mem{Base: r.slices[name], Index: r.index, Scale: 4}
+}
+
+// prefetch asks early for an argument that is a row of a large tensor, where the CPU's own guess stops at each page.
+// The distance is that from token to token inside the paper's mixer, so it also serves the scan's strips.
+func (r *row) prefetch(name string) {
+	const ahead = 768 * 4
+	if !r.fetched[name] && slices.Contains([]string{"dst", "x", "x3", "a", "b", "grad", "low", "high"}, name) {
+		r.fetched[name] = true
+		build.PREFETCHT0(r.element(name).Offset(ahead))
+	}
 }
 
 // get loads an argument. Lanes past the end of a slice read as zero.
@@ -30,6 +42,7 @@ func (r *row) get(name string) vec {
 	x := r.register()
 	switch {
 	case r.mask == nil:
+		r.prefetch(name)
 		build.VMOVUPS(r.element(name), x)
 	case r.wide():
 		build.VMOVUPS_Z(r.element(name), r.mask, x)
@@ -42,6 +55,7 @@ func (r *row) get(name string) vec {
 func (r *row) put(name string, x vec) {
 	switch {
 	case r.mask == nil:
+		r.prefetch(name)
 		build.VMOVUPS(x, r.element(name))
 	case r.wide():
 		build.VMOVUPS(x, r.mask, r.element(name))
@@ -90,7 +104,7 @@ func (v *isa) bounds() {
 
 func (v *isa) sweep(slices, scalars string, body func(r *row)) {
 	names := func(list string) []string { return strings.Fields(strings.ReplaceAll(list, ",", "")) }
-	r := &row{isa: v, slices: map[string]reg.Register{}, scalars: map[string]vec{}, index: build.GP64()}
+	r := &row{isa: v, slices: map[string]reg.Register{}, scalars: map[string]vec{}, fetched: map[string]bool{}, index: build.GP64()}
 	for _, name := range names(slices) {
 		r.slices[name] = pointer(name)
 	}
