@@ -37,7 +37,7 @@ test: $(LIBRARY) ## Run the tests, on both engines
 
 lint: $(filter .cache/%,$(GOLANGCI_LINT)) ## Run go vet and golangci-lint on every module
 	set -e; for module in $(MODULES); do \
-		(cd $$module && go vet ./... && $(patsubst .cache/%,$(CURDIR)/.cache/%,$(GOLANGCI_LINT)) run); \
+		(cd $$module && go vet -tags slow ./... && $(patsubst .cache/%,$(CURDIR)/.cache/%,$(GOLANGCI_LINT)) run); \
 	done
 
 generate: $(NVCC) ## Write the generated files again

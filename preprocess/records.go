@@ -30,7 +30,7 @@ func newRecords(shape *format.Shape) records {
 func isZero(p *[3]float64) bool { return p[0] == 0 && p[1] == 0 && p[2] == 0 }
 
 func (r records) usable(p *[3]float64) bool {
-	return math.Abs(p[0])+math.Abs(p[1])+math.Abs(p[2]) < largest && !(r.noReturns && isZero(p))
+	return math.Abs(p[0])+math.Abs(p[1])+math.Abs(p[2]) < largest && (!r.noReturns || !isZero(p))
 }
 
 // isMesh is false for a cloud with a few faces thrown in.

@@ -77,7 +77,7 @@ func (s *Scene) cloud(ctx context.Context, metres float64, reserve func(int) err
 	}
 	var area float64
 	s.source.eachTriangle(ctx, func(_, _, _ *[3]float64, a float64) { area += a })
-	voxels := area * math.Pow(metres/s.tiling.Voxel, 2)
+	voxels := area * metres * metres / (s.tiling.Voxel * s.tiling.Voxel)
 	if voxels > mostMeshVoxels {
 		return records{}, fmt.Errorf("%w: the mesh has %.3g m² of surface: check its units", ErrUnusable, area*metres*metres)
 	}

@@ -78,7 +78,7 @@ func TestTeacherLearnsOnlyByAveraging(t *testing.T) {
 		for _, p := range trainer.teacher.params {
 			p.Grad = make([]float32, p.Size())
 		}
-		trainer.graph.Mode = nn.Training(rand.New(rand.NewPCG(1, 1)))
+		trainer.graph.Mode = nn.Training(0, rand.New(rand.NewPCG(1, 1)))
 		_, err := trainer.objective.loss(trainer.graph, trainer.jobs[0], batch)
 		check(t, err)
 		trainer.graph.Backward()

@@ -68,7 +68,7 @@ func (t *trainer) step(ctx context.Context, b batch, epoch, steps int) (float64,
 		return 0, err
 	}
 	g, before := t.graph, t.graph.MultiplyAdds
-	g.Mode = nn.Training(t.random("noise", t.Step, 0, 0))
+	g.Mode = nn.Training(t.Step, t.random("noise", t.Step, 0, 0))
 	loss, err := t.objective.loss(g, t.jobs[b.job], examples)
 	if err != nil {
 		return 0, err

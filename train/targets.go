@@ -22,7 +22,7 @@ const minSpread = 0.1
 // The paper's teacher shares those with the student, who in a short run learns to shape them so that a
 // target follows from its position alone. So ours embeds its own, and each channel is standardised over the batch.
 func (o *selfDistillation) targets(g *nn.Graph, in model.Inputs, visible, positions nn.Value, m mask) (nn.Value, error) {
-	defer within(g, nn.Mode{BatchStatistics: g.Mode.BatchStatistics})()
+	defer within(g, nn.Mode{BatchStatistics: g.Mode.BatchStatistics, Step: g.Mode.Step})()
 	var tokens nn.Value
 	if rows := m.restored(); o.paper {
 		tokens = g.Add(g.Gather(m.shape(rows), rows, visible, o.embed(g, in.Patches, m, m.hidden)), positions)

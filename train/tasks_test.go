@@ -34,6 +34,15 @@ func TestOneEncoderLearnsClassesAndParts(t *testing.T) {
 	}
 }
 
+func TestOneStepSetsTheRunningStatistics(t *testing.T) {
+	trainer, _ := ready(t, supervisedSettings(tinyCommon(objectFolder(t, 4, 200)), Classify), 1)
+	_, err := trainer.step(t.Context(), trainer.plan(0)[0], 0, 10)
+	// They start at 1, and a patch is far smaller than that.
+	if variance := trainer.model.Encoder.Patches.Lift.Norm.Variance.Data; err != nil || slices.Max(variance) > 0.1 {
+		t.Errorf("the variances are %v (%v)", variance, err)
+	}
+}
+
 func TestScenesAreLearned(t *testing.T) {
 	s := supervisedSettings(tinyCommon(roomFolder(t, 3, 3000)), Scene)
 	s.Epochs = 20

@@ -21,13 +21,19 @@ const (
 // Native lists the precisions that this CPU has instructions for, fastest first.
 func Native() []Precision { return slices.Clone(active.precisions) }
 
-// For is the precision that suits a weight of the given shape. Coordinates stay in float32.
-// So do the narrow layers that steer the scan or give logits, which bytes would blur and not speed up.
+// For is the precision that suits a weight of the given shape. Coordinates stay in float32. Bytes would
+// blur the narrow layers that steer the scan or give logits, so those take the next fastest precision.
 func (p Precision) For(in, out int) Precision {
-	if in < 8 || p == INT8 && (min(in, out) < 64 || in%4 != 0) {
+	switch {
+	case in < 8:
+		return FP32
+	case p != INT8 || min(in, out) >= 64 && in%4 == 0:
+		return p
+	case slices.Contains(active.precisions, BF16):
+		return BF16
+	default:
 		return FP32
 	}
-	return p
 }
 
 // words is how many words hold n numbers.

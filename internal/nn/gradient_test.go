@@ -88,7 +88,7 @@ func (c opCase) params() (params []*Param) {
 // forward returns the op's output, and seeds the gradient of a fixed random sum of it.
 func (c opCase) forward(g *Graph, params []*Param) (out, weights []float32) {
 	g.Reset()
-	g.Mode = Training(rand.New(rand.NewPCG(2, 2)))
+	g.Mode = Training(0, rand.New(rand.NewPCG(2, 2)))
 	var values []Value
 	for _, p := range params {
 		p.Changed(new(kernel.Scratch))

@@ -16,12 +16,16 @@ type Mode struct {
 	Record bool
 	// BatchStatistics normalises by each batch, and updates the running statistics.
 	BatchStatistics bool
+	// Step counts the batches before this one. The first few weigh more, so that a short run forgets the initial statistics.
+	Step int
 	// Noise drives Dropout and Residual, which drop nothing when it is nil.
 	Noise *rand.Rand
 }
 
 // Training is the mode of an ordinary training step.
-func Training(noise *rand.Rand) Mode { return Mode{Record: true, BatchStatistics: true, Noise: noise} }
+func Training(step int, noise *rand.Rand) Mode {
+	return Mode{Record: true, BatchStatistics: true, Step: step, Noise: noise}
+}
 
 // Graph is the Ops that computes at once, and records gradients. Its results do not depend on
 // the size of its team. One goroutine uses it at a time.

@@ -6,8 +6,8 @@ import (
 	"github.com/pointmsd/pointmsd/internal/kernel"
 )
 
-// momentum is the weight of one batch in the running statistics.
-const momentum = 0.05
+// leastMomentum is the weight of one batch in the running statistics, once there have been enough.
+const leastMomentum = 0.05
 
 // Affine returns the scale and shift that the norm amounts to under its running statistics.
 func (n *BatchNorm) Affine() (scale, shift []float32) {
@@ -73,6 +73,7 @@ func (g *Graph) rectify(v Value, norm *BatchNorm) Value {
 // batchStatistics measures each column of x, and moves the norm's running statistics that way.
 func (g *Graph) batchStatistics(x *Tensor, norm *BatchNorm) (mean, variance []float32) {
 	width, n := x.Width(), float32(x.rows())
+	momentum := max(leastMomentum, 1/float32(g.Mode.Step+1))
 	pivot := x.Data[:width] // any row is near enough to the mean to keep the squares from cancelling
 	sums := g.totalRows(x.rows(), 2*width, func(r int, sums []float32, _ *kernel.Scratch) {
 		kernel.Moments(sums[:width], sums[width:], x.Data[r*width:], pivot)
