@@ -70,5 +70,9 @@ func trace(m *model.Model, options Options) []message {
 		ports = ports.nested(graphOutput, valueInfo(t))
 	}
 	g.finish(outputs, out)
-	return slices.Concat([]message{encode("point_msd", g.nodes)}, g.constants, []message{ports, g.shapes})
+	pieces := []message{encode("point_msd", g.nodes)}
+	for _, c := range g.constants {
+		pieces = append(pieces, c.encoded)
+	}
+	return append(pieces, ports, g.shapes)
 }

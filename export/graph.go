@@ -13,8 +13,14 @@ type graph struct {
 	nodes  []node
 	shapes message
 	// constants stay apart until the file is joined, so that weights are copied once.
-	constants []message
+	constants []constant
 	written   map[string]bool
+}
+
+// constant is an encoded initializer.
+type constant struct {
+	name    string
+	encoded message
 }
 
 // node is one use of an operator. extras holds its encoded attributes and domain.
@@ -82,7 +88,7 @@ func (g *graph) custom(op string, axes []string, width int, inputs ...string) Te
 func (g *graph) floats(name string, data []float32, shape ...int) string {
 	if !g.written[name] {
 		g.written[name] = true
-		g.constants = append(g.constants, floatInitializer(name, data, shape...))
+		g.constants = append(g.constants, constant{name, floatInitializer(name, data, shape...)})
 	}
 	return name
 }
@@ -93,7 +99,7 @@ func (g *graph) scalar(v float32) string { return g.floats(g.name("scalar"), []f
 
 func (g *graph) ints(values ...int) string {
 	name := g.name("ints")
-	g.constants = append(g.constants, intInitializer(name, values))
+	g.constants = append(g.constants, constant{name, intInitializer(name, values)})
 	return name
 }
 

@@ -28,7 +28,8 @@ func (g *graph) finish(outputs []Tensor, values map[string]nn.Value) {
 	for _, t := range perPoint {
 		names, computed = append(names, t.Name), append(computed, name(values[t.Name]))
 	}
-	some := g.subgraph(first, nil, computed)
+	weights := g.takeConstants(g.nodes[first:], wanted)
+	some := append(g.subgraph(first, nil, computed), weights...)
 	for _, t := range perPoint {
 		// [B, 0, 3] times any [3, C] is the [B, 0, C] that is due.
 		empty = append(empty, g.apply("MatMul", Points, g.floats(g.name("zeros"), make([]float32, 3*t.Columns), 3, t.Columns)))
@@ -37,6 +38,19 @@ func (g *graph) finish(outputs []Tensor, values map[string]nn.Value) {
 	anyPoints := g.node("Cast", []string{g.apply("Size", Points)}, intAttribute("to", dataBool))
 	branches := message{}.nested(nodeAttribute, graphAttribute("then_branch", some), graphAttribute("else_branch", none))
 	g.nodes = append(g.nodes, node{"If", []string{anyPoints}, names, branches})
+}
+
+// takeConstants removes and returns the constants that nodes use, but for the shared ones.
+// ONNX Runtime 1.26 tells a custom operator in a branch only of that branch's own.
+func (g *graph) takeConstants(nodes []node, shared map[string]bool) (taken message) {
+	g.constants = slices.DeleteFunc(g.constants, func(c constant) bool {
+		own := !shared[c.name] && slices.ContainsFunc(nodes, func(n node) bool { return slices.Contains(n.inputs, c.name) })
+		if own {
+			taken = append(taken, c.encoded...)
+		}
+		return own
+	})
+	return taken
 }
 
 // moveAhead puts the nodes that the wanted values depend on before all others, and counts them.

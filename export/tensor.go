@@ -7,8 +7,6 @@ const (
 	Domain        = "ai.pointmsd"
 	SelectiveScan = "SelectiveScan"
 	CausalConv    = "CausalConv"
-	// LayerNorm comes with the products, in a graph that has those.
-	LayerNorm = "LayerNorm"
 )
 
 // Names of a graph's inputs and outputs.
