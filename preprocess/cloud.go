@@ -73,18 +73,22 @@ func (r records) candidates(ctx context.Context, keepStrays bool) ([]ticket, fra
 	if err != nil {
 		return nil, f, err
 	}
-	candidates := r.draw(ctx, maxCandidates, near, f.hash)
+	candidates := r.draw(ctx, maxCandidates, near, f.hashAll)
 	return candidates, f, r.enough(len(candidates))
 }
 
-// draw picks the points whose hashes are lowest.
-func (r records) draw(ctx context.Context, size int, admit func(*[3]float64) bool, hash func(*[3]float64) uint64) []ticket {
-	lottery := newLottery(size, len(r.Points))
+// draw picks the points whose hashes are lowest. It hashes a block at a time, which lets the hashes overlap.
+func (r records) draw(ctx context.Context, size int, admit func(*[3]float64) bool, hash func(hashes []uint64, points [][3]float64)) []ticket {
+	const block = 512
+	lottery, hashes := newLottery(size, len(r.Points)), make([]uint64, block)
 	pass := func() {
-		for i := 0; i < len(r.Points) && !stopped(ctx, i); i++ {
-			p := &r.Points[i]
-			if rank := fraction(hash(p)); rank <= lottery.bar && admit(p) {
-				lottery.offer(ticket{rank: rank, position: *p, record: i})
+		for first := 0; first < len(r.Points) && !stopped(ctx, first); first += block {
+			points := r.Points[first:min(first+block, len(r.Points))]
+			hash(hashes, points)
+			for i, h := range hashes[:len(points)] {
+				if rank := fraction(h); rank <= lottery.bar && admit(&points[i]) {
+					lottery.offer(ticket{rank: rank, position: points[i], record: first + i})
+				}
 			}
 		}
 	}
@@ -97,8 +101,11 @@ func (r records) draw(ctx context.Context, size int, admit func(*[3]float64) boo
 
 // bulk finds the middle of the cloud, and the radius that holds 98% of it, in a way that no stray can move.
 func (r records) bulk(ctx context.Context) (middle vector, reach float64, err error) {
-	sample := r.draw(ctx, 2048, r.usable, func(p *[3]float64) uint64 {
-		return mix(mix(mix(math.Float64bits(p[0]))^math.Float64bits(p[1])) ^ math.Float64bits(p[2]))
+	sample := r.draw(ctx, 2048, r.usable, func(hashes []uint64, points [][3]float64) {
+		for i := range points {
+			p := &points[i]
+			hashes[i] = mix(mix(mix(math.Float64bits(p[0]))^math.Float64bits(p[1])) ^ math.Float64bits(p[2]))
+		}
 	})
 	if err := r.enough(len(sample)); err != nil {
 		return vector{}, 0, err

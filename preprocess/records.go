@@ -29,7 +29,7 @@ func newRecords(shape *format.Shape) records {
 
 func isZero(p *[3]float64) bool { return p[0] == 0 && p[1] == 0 && p[2] == 0 }
 
-func (r records) usable(p *[3]float64) bool {
+func (r *records) usable(p *[3]float64) bool {
 	return math.Abs(p[0])+math.Abs(p[1])+math.Abs(p[2]) < largest && (!r.noReturns || !isZero(p))
 }
 

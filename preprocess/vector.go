@@ -49,7 +49,7 @@ func mix(x uint64) uint64 {
 }
 
 // fraction maps a hash to (0, 1).
-func fraction(hash uint64) float64 { return (float64(hash>>12) + 0.5) / (1 << 52) }
+func fraction(hash uint64) float64 { return (float64(int64(hash>>12)) + 0.5) / (1 << 52) }
 
 // hash names the small cell that holds p. A turned, moved or rescaled copy of a shape has its own
 // frame and the same hashes, so they can stand in for random numbers.
@@ -58,4 +58,10 @@ func (f *frame) hash(p *[3]float64) uint64 {
 	const cells, offset = 512, 1<<20 + 0.381966
 	x, y, z := f.coordinates(p)
 	return mix(uint64(int64(x*cells+offset)) ^ uint64(int64(y*cells+offset))<<21 ^ uint64(int64(z*cells+offset))<<42)
+}
+
+func (f *frame) hashAll(hashes []uint64, points [][3]float64) {
+	for i := range points {
+		hashes[i] = f.hash(&points[i])
+	}
 }
