@@ -98,7 +98,7 @@ $(LIBRARY): scripts/fetch-onnxruntime
 	CONDA_OVERRIDE_CUDA=12.9 $(CONDA_CREATE) $(CURDIR)/.cache/onnxruntime-cuda 'onnxruntime-cpp=1.26.0=*cuda129'
 
 .cache/peers/bin/python:
-	$(CONDA_CREATE) $(CURDIR)/.cache/peers python=3.12 pytorch-cpu onnx 'onnxruntime=*=*cpu' open3d scipy
+	$(CONDA_CREATE) $(CURDIR)/.cache/peers python=3.11 pytorch-cpu=2.13 onnx 'onnxruntime=1.26.0=*cpu' open3d=0.19 scipy
 
 .cache/python/bin/python:
 	$(CONDA_CREATE) $(CURDIR)/.cache/python python=3.11 onnx=1.22.0 'onnxruntime=1.26.0=*cpu'

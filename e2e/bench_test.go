@@ -69,7 +69,7 @@ func (s *server) latency(b *testing.B, within time.Duration, path string, files 
 // throughput keeps four callers busy, and returns the answers in a second.
 func (s *server) throughput(b *testing.B, file []byte) float64 {
 	b.Helper()
-	const callers, each = 4, 200
+	const callers, each = 4, 30
 	var all sync.WaitGroup
 	begin := time.Now()
 	for range callers {
@@ -107,9 +107,6 @@ func BenchmarkAgainstPeers(b *testing.B) {
 		s.terminate()
 	}
 	s := onOneCore(b, "")
-	one, two := s.throughput(b, small[0]), startServer(b, "--threads", "2").throughput(b, small[0])
-	fmt.Printf("%.0f answers a second on one core, and %.0f on two: %.2f times\n", one, two, two/one)
-
 	dir := b.TempDir()
 	reading := peer(b, "time_open3d.py", dir)
 	for _, entry := range must(os.ReadDir(dir)) {
@@ -120,6 +117,20 @@ func BenchmarkAgainstPeers(b *testing.B) {
 		classify, segment := s.latency(b, 2*time.Second, "/v1/classify", file), s.latency(b, 2*time.Second, "/v1/segment?category=chair", file)
 		row("classifying "+name, classify, reading[name]+bytewise)
 		fmt.Printf("segmenting it takes %.1f ms, %.1f times as long\n", segment, segment/classify)
+	}
+}
+
+// BenchmarkTwoCores lets one core and two take turns, so that a drift in the machine's speed falls on both.
+func BenchmarkTwoCores(b *testing.B) {
+	file := binaryPLY(pebble(1024, 1))
+	for _, engine := range []string{"onnxruntime", "go"} {
+		one, two := onOneCore(b, "", "--engine", engine), startServer(b, "--threads", "2", "--engine", engine)
+		var ratios []float64
+		for range 9 {
+			ratios = append(ratios, two.throughput(b, file)/one.throughput(b, file))
+		}
+		slices.Sort(ratios)
+		fmt.Printf("%s: two cores answer %.2f times as many, from %.2f to %.2f\n", engine, ratios[4], ratios[0], ratios[8])
 	}
 }
 
