@@ -31,6 +31,19 @@ type Options struct {
 // ONNX returns a file with one graph for all of m's heads, as [Signature] describes it, and m's spec and version.
 func ONNX(m *model.Model, options Options) ([]byte, error) {
 	graph := trace(m.Fold(), options)
+	return file(graph, options, metadata(graph, model.EncodeSpec(m.Spec), m.Version()))
+}
+
+// Mixer returns a file that holds one mixer, from x to y, for comparing a provider's operators with a reference.
+func Mixer(m *model.Mixer, options Options) ([]byte, error) {
+	g, x := newGraph(options), Tensor{"x", []string{BatchAxis, TokenAxis}, m.Out.Weight.Shape[0]}
+	outputs := []Tensor{x.renamed("y")}
+	g.finish(outputs, map[string]nn.Value{"y": m.Forward(g, x)})
+	return file(g.pieces([]Tensor{x}, outputs), options, nil)
+}
+
+// file joins the pieces of an encoded graph, and entries of metadata.
+func file(graph []message, options Options, entries []message) ([]byte, error) {
 	size := 0
 	for _, piece := range graph {
 		size += len(piece)
@@ -40,7 +53,7 @@ func ONNX(m *model.Model, options Options) ([]byte, error) {
 	if !options.Portable {
 		tail = tail.nested(modelOpset, opset(Domain, customOpset))
 	}
-	tail = tail.nested(modelMetadata, metadata(graph, model.EncodeSpec(m.Spec), m.Version())...)
+	tail = tail.nested(modelMetadata, entries...)
 	if total := len(head) + size + len(tail); total > math.MaxInt32 {
 		return nil, fmt.Errorf("the model takes %d bytes, and an ONNX file holds at most 2 GiB", total)
 	}
@@ -53,26 +66,17 @@ func opset(domain string, version int) message {
 
 // trace runs a folded model's forward pass, and returns the encoded graph in pieces.
 func trace(m *model.Model, options Options) []message {
-	g := &graph{Options: options, written: map[string]bool{}}
+	g := newGraph(options)
 	inputs, outputs := Signature(m.Spec)
 
-	var ports message
 	in := map[string]nn.Value{}
 	for _, t := range inputs {
 		in[t.Name] = t
-		ports = ports.nested(graphInput, valueInfo(t))
 	}
 	result := m.Forward(g, model.Inputs{Patches: in[Patches], Centers: in[Centers], Points: in[Points], Category: in[Category]})
 	out := map[string]nn.Value{
 		Embedding: result.Embedding, Classes: result.Classes, Categories: result.Categories, Parts: result.Parts, Scene: result.Scene,
 	}
-	for _, t := range outputs {
-		ports = ports.nested(graphOutput, valueInfo(t))
-	}
 	g.finish(outputs, out)
-	pieces := []message{encode("point_msd", g.nodes)}
-	for _, c := range g.constants {
-		pieces = append(pieces, c.encoded)
-	}
-	return append(pieces, ports, g.shapes)
+	return g.pieces(inputs, outputs)
 }

@@ -17,6 +17,24 @@ type graph struct {
 	written   map[string]bool
 }
 
+func newGraph(options Options) *graph { return &graph{Options: options, written: map[string]bool{}} }
+
+// pieces encodes a finished graph.
+func (g *graph) pieces(inputs, outputs []Tensor) []message {
+	pieces := []message{encode("point_msd", g.nodes)}
+	for _, c := range g.constants {
+		pieces = append(pieces, c.encoded)
+	}
+	var ports message
+	for _, t := range inputs {
+		ports = ports.nested(graphInput, valueInfo(t))
+	}
+	for _, t := range outputs {
+		ports = ports.nested(graphOutput, valueInfo(t))
+	}
+	return append(pieces, ports, g.shapes)
+}
+
 // constant is an encoded initializer.
 type constant struct {
 	name    string

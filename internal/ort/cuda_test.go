@@ -48,12 +48,14 @@ func lively(size model.Size) *model.Model {
 	return m
 }
 
+var oddSizes = []model.Size{{Width: 39, Depth: 2, State: 3}, {Width: 32, Depth: 1, State: 16}, {Width: 12, Depth: 2, State: 37}}
+
 func TestTheCUDAKernelsEqualTheGoKernels(t *testing.T) {
 	d, err := onHost(t)
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, size := range []model.Size{{Width: 39, Depth: 2, State: 3}, {Width: 32, Depth: 1, State: 16}, {Width: 12, Depth: 2, State: 37}} {
+	for _, size := range oddSizes {
 		m := lively(size)
 		e, err := openChecked(d, graphOf(t, m, export.Options{}), m.Spec)
 		if err != nil {
@@ -119,26 +121,4 @@ func TestWaitingInputsShareABatchAndNothingElse(t *testing.T) {
 			t.Errorf("two shapes took %d batches", convolutions/perBatch)
 		}
 	})
-}
-
-// BenchmarkGPU needs a GPU, and a CUDA build of ONNX Runtime. Opening the model compares it with the CPU.
-func BenchmarkGPU(b *testing.B) {
-	if _, err := loadCUDA(); err != nil {
-		b.Skip(err)
-	}
-	m := lively(model.PaperSize())
-	onnx, err := export.ONNX(m, export.Options{})
-	if err != nil {
-		b.Fatal(err)
-	}
-	e, err := OpenCUDA(onnx, m.Spec)
-	if err != nil {
-		b.Fatal(err)
-	}
-	defer e.Close()
-	for in := input(1); b.Loop(); {
-		if _, err := e.Run(b.Context(), in); err != nil {
-			b.Fatal(err)
-		}
-	}
 }
