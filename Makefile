@@ -135,7 +135,7 @@ bench-train: $(PEERS_PYTHON) ## Time a training step of each task, and PyTorch's
 FUZZTIME ?= 10m
 fuzz: ## Fuzz each file reader in turn, for FUZZTIME
 	set -e; for target in $$(go test ./preprocess/format -list '^Fuzz' | grep '^Fuzz'); do \
-		go test ./preprocess/format -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME); \
+		go test ./preprocess/format -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1s; \
 	done
 
 .PHONY: playground check-playground

@@ -135,7 +135,8 @@ func TestLargeFiles(t *testing.T) {
 			if held := 24*cap(got.Points) + 4*cap(got.Corners) + 4*cap(got.FaceEnds); reserved < int64(held) {
 				t.Errorf("reserved %d bytes and holds %d", reserved, held)
 			}
-			if most := 56*len(want.Points) + 1<<20; total > uint64(most) {
+			// The constant leaves room for the race detector, which empties regexp's pools.
+			if most := 56*len(want.Points) + 4<<20; total > uint64(most) {
 				t.Errorf("allocated %d bytes, want at most %d", total, most)
 			}
 
