@@ -1,5 +1,5 @@
-ARG GO_IMAGE=golang:1.26-bookworm
-ARG NODE_IMAGE=node:22-bookworm-slim
+ARG GO_IMAGE=golang:1.27-bookworm
+ARG NODE_IMAGE=node:26-bookworm-slim
 ARG MICROMAMBA_IMAGE=mambaorg/micromamba:2
 
 # Both building stages run on the builder's own CPU, so another architecture needs no emulator.

@@ -15,7 +15,7 @@ LIBRARY_darwin/arm64 := libonnxruntime.1.dylib
 endif
 LIBRARY := $(addprefix .cache/$(PLATFORM)/,$(LIBRARY_$(PLATFORM)))
 
-# Tools that only the checks need come from conda-forge, unless these name your own.
+# Tools that only the checks need are fetched into .cache, unless these name your own.
 GOLANGCI_LINT ?= .cache/lint/bin/golangci-lint
 NVCC ?= $(if $(filter linux/%,$(PLATFORM)),.cache/cuda/bin/nvcc)
 CONDA_CREATE = micromamba create --quiet --yes --channel conda-forge --prefix
@@ -86,7 +86,7 @@ $(LIBRARY): scripts/fetch-onnxruntime
 	scripts/fetch-onnxruntime $(PLATFORM) $@
 
 .cache/lint/bin/golangci-lint:
-	$(CONDA_CREATE) $(CURDIR)/.cache/lint golangci-lint=2.12.2
+	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.16.0
 
 .cache/kubernetes/bin/kubectl:
 	$(CONDA_CREATE) $(CURDIR)/.cache/kubernetes kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16

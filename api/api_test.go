@@ -112,7 +112,7 @@ func read(response *http.Response, err error) reply {
 	if err != nil {
 		return reply{body: err.Error()}
 	}
-	r := reply{problem: problem{Status: response.StatusCode}, header: response.Header, body: string(body)}
+	r := reply{Status: response.StatusCode, header: response.Header, body: string(body)}
 	if response.Header.Get("Content-Type") == "application/problem+json" {
 		must(0, json.Unmarshal(body, &r.problem))
 	}

@@ -30,11 +30,11 @@ func module(t *testing.T, name string, requires ...string) (dir string) {
 func TestOpenAPIPassesALinter(t *testing.T) {
 	t.Setenv("REDOCLY_TELEMETRY", "off")
 	t.Setenv("REDOCLY_SUPPRESS_UPDATE_NOTICE", "true")
-	t.Log(runIn(t, "..", "npx", "--yes", "@redocly/cli@2.77.0", "lint", "--extends", "recommended-strict", "openapi.yaml"))
+	t.Log(runIn(t, "..", "npx", "--yes", "@redocly/cli@2.98.0", "lint", "--extends", "recommended-strict", "openapi.yaml"))
 }
 
 func TestOpenAPIGivesAWorkingClient(t *testing.T) {
-	dir := module(t, "client", "github.com/oapi-codegen/runtime@v1.9.1")
+	dir := module(t, "client", "github.com/oapi-codegen/runtime@v1.11.1")
 	runIn(t, dir, "go", "run", "github.com/oapi-codegen/oapi-codegen/v2/cmd/oapi-codegen@v2.9.0",
 		"-generate", "types,client", "-package", "main", "-o", "client.go", must(filepath.Abs("../openapi.yaml")))
 	runIn(t, dir, "go", "build", "-mod=mod", "-o", "client")
@@ -51,7 +51,7 @@ func freeAddress() string {
 }
 
 func TestTelemetryReachesTheCollector(t *testing.T) {
-	dir := module(t, "receiver", "go.opentelemetry.io/collector/receiver/otlpreceiver@v0.165.0")
+	dir := module(t, "receiver", "go.opentelemetry.io/collector/receiver/otlpreceiver@v1.73.0")
 	runIn(t, dir, "go", "build", "-mod=mod", "-o", "receiver")
 	for i, protocol := range []string{"grpc", "http/protobuf"} {
 		t.Run(protocol, func(t *testing.T) {

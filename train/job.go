@@ -38,7 +38,7 @@ func newJob(ctx context.Context, task Task, dir string, s Settings, spec *model.
 		return nil, err
 	}
 	set.Carve(s.Validation, s.SplitSeed)
-	j := &job{source: source{task: task, set: set, up: s.Up}}
+	j := &job{task: task, set: set, up: s.Up}
 	if task != Embed {
 		set.Thin(s.Labels, s.Seed)
 	}

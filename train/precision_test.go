@@ -5,12 +5,11 @@ import (
 	"testing"
 
 	"github.com/pointmsd/pointmsd/internal/kernel"
-	"github.com/pointmsd/pointmsd/model"
 )
 
 func TestGates(t *testing.T) {
 	measured := func(n int) *Result {
-		objects := slices.Repeat([]outcome{{Output: model.Output{Embedding: []float32{1, 0}}}}, n)
+		objects := slices.Repeat([]outcome{{Embedding: []float32{1, 0}}}, n)
 		return &Result{Task: Classify, Accuracy: new(0.9), objects: objects, labels: make([]uint16, n)}
 	}
 	for name, c := range map[string]struct {

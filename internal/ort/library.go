@@ -31,7 +31,7 @@ var load = sync.OnceValues(func() (*domain, error) {
 	onnxruntime.SetSharedLibraryPath(path)
 	// Its failures come back as errors, and its own log lines would break up ours.
 	if err := onnxruntime.InitializeEnvironment(onnxruntime.WithLogLevelFatal()); err != nil {
-		return nil, fmt.Errorf("cannot load %s as ONNX Runtime 1.24 or later: %w", path, err)
+		return nil, fmt.Errorf("cannot load %s as ONNX Runtime 1.26 or later: %w", path, err)
 	}
 	return newDomain(path, "", cpuOperators())
 })
