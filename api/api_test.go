@@ -322,13 +322,23 @@ func TestAPIKey(t *testing.T) {
 	}
 }
 
-func TestStreamedSegmentsEqualPlainJSON(t *testing.T) {
-	for _, faces := range []int{0, 1, 50_000} {
-		result := &service.Segmentation{Classes: []string{`"}`}, Segments: slices.Repeat([]int32{-1, 0, 12}, 30_000), FaceSegments: make([]int32, faces)}
-		var got, want bytes.Buffer
-		must(0, errors.Join(writeSegments(&got, http.Header{}, result), writeJSON(&want, http.Header{}, result)))
-		if got.String() != want.String() {
-			t.Errorf("%d faces: the texts differ", faces)
-		}
+// longestWrite notes the most that it was given at once.
+type longestWrite struct {
+	text []byte
+	most int
+}
+
+func (w *longestWrite) Write(b []byte) (int, error) {
+	w.text, w.most = append(w.text, b...), max(w.most, len(b))
+	return len(b), nil
+}
+
+func TestLongAnswersAreStreamed(t *testing.T) {
+	want := service.Segmentation{Model: "caf\xe9", Segments: slices.Repeat([]int32{-1, 0, 12}, 300_000)}
+	var w longestWrite
+	var got service.Segmentation
+	must(0, errors.Join(writeJSON(&w, http.Header{}, want), json.Unmarshal(w.text, &got)))
+	if w.most > bufferSize || got.Model != "caf\ufffd" || !slices.Equal(got.Segments, want.Segments) {
+		t.Errorf("%d bytes at once, model %q, %d segments", w.most, got.Model, len(got.Segments))
 	}
 }

@@ -3,10 +3,10 @@ package api
 import (
 	"bufio"
 	"context"
-	"encoding/json"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"io"
 	"net/http"
-	"strconv"
 
 	"github.com/pointmsd/pointmsd/internal/telemetry"
 	"github.com/pointmsd/pointmsd/service"
@@ -27,7 +27,7 @@ func (s *Server) segment(w *response, r *http.Request) error {
 	if r.URL.Query().Get("output") == "ply" {
 		return answer(s, w, r, service.Segment, s.service.Segment, writePLY)
 	}
-	return answer(s, w, r, service.Segment, s.service.Segment, writeSegments)
+	return answer(s, w, r, service.Segment, s.service.Segment, writeJSON)
 }
 
 // answer takes a request through its task: parameters, upload, work under the deadline, and the answer.
@@ -62,9 +62,10 @@ func answer[T any](s *Server, w *response, r *http.Request, task service.Task,
 	return out.Flush()
 }
 
+// writeJSON streams the text. A model is named after its file, whose name need not be UTF-8.
 func writeJSON[T any](w io.Writer, header http.Header, result T) error {
 	header.Set("Content-Type", "application/json")
-	return json.NewEncoder(w).Encode(result)
+	return json.MarshalEncode(jsontext.NewEncoder(w, jsontext.AllowInvalidUTF8(true)), result)
 }
 
 func writePLY(w io.Writer, header http.Header, result *service.Segmentation) error {
@@ -72,37 +73,4 @@ func writePLY(w io.Writer, header http.Header, result *service.Segmentation) err
 	header.Set("Content-Disposition", `attachment; filename="labelled.ply"`)
 	header.Set("X-Model-Version", result.ModelVersion)
 	return result.WritePLY(w)
-}
-
-// writeSegments writes what writeJSON would, but streams the two long lists, where encoding/json would hold all their text.
-func writeSegments(w io.Writer, header http.Header, result *service.Segmentation) error {
-	header.Set("Content-Type", "application/json")
-	short := *result
-	short.Segments, short.FaceSegments = nil, nil
-	text, err := json.Marshal(short)
-	if err != nil {
-		return err
-	}
-	text = text[:len(text)-len("}")]
-	for _, list := range []struct {
-		name   string
-		labels []int32
-	}{{"segments", result.Segments}, {"face_segments", result.FaceSegments}} {
-		if len(list.labels) == 0 {
-			continue
-		}
-		text = append(text, `,"`+list.name+`":[`...)
-		for _, label := range list.labels {
-			if len(text) > bufferSize/2 {
-				if _, err := w.Write(text); err != nil {
-					return err
-				}
-				text = text[:0]
-			}
-			text = append(strconv.AppendInt(text, int64(label), 10), ',')
-		}
-		text[len(text)-1] = ']'
-	}
-	_, err = w.Write(append(text, "}\n"...))
-	return err
 }
