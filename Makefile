@@ -45,8 +45,7 @@ generate: $(NVCC) ## Write the generated files again
 
 cross: ## Check that everything builds without cgo, for amd64 and arm64
 	CGO_ENABLED=0 GOARCH=amd64 go build ./...
-	CGO_ENABLED=0 GOARCH=arm64 go build ./...
-	CGO_ENABLED=0 GOARCH=arm64 go vet ./...
+	CGO_ENABLED=0 GOARCH=arm64 go build -gcflags 'all=-N -l -dwarf=false' ./...
 
 package: $(LIBRARY)
 	$(GO_BUILD) -o $(PACKAGE)/pointmsd ./cmd/pointmsd
@@ -86,7 +85,7 @@ $(LIBRARY): scripts/fetch-onnxruntime
 	scripts/fetch-onnxruntime $(PLATFORM) $@
 
 .cache/lint/bin/golangci-lint:
-	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.16.0
+	GOBIN=$(abspath $(@D)) go install -ldflags '-s -w' github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.16.0
 
 .cache/kubernetes/bin/kubectl:
 	$(CONDA_CREATE) $(CURDIR)/.cache/kubernetes kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16

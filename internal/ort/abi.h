@@ -3,7 +3,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { ABI_VERSION = 24, ABI_FAIL = 1, ABI_FLOAT = 1, ABI_REQUIRED = 0, ABI_DEFAULT_MEMORY = 0 };
+enum { ABI_VERSION = 26, ABI_FAIL = 1, ABI_FLOAT = 1, ABI_REQUIRED = 0, ABI_DEFAULT_MEMORY = 0 };
 
 // Positions in OrtApi, a table of functions that is only ever appended to.
 #define ABI_SLOTS(X)                   \
