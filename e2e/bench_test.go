@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -48,11 +49,11 @@ func peer(b *testing.B, script, argument string) (figures map[string]float64) {
 	return figures
 }
 
-// onOneCore starts a server that Linux keeps to one core.
-func onOneCore(b *testing.B, godebug string, flags ...string) *server {
+// onCore starts a server that Linux keeps to that core.
+func onCore(b *testing.B, core, godebug string, flags ...string) *server {
 	b.Helper()
 	cmd := serveCommand(b, flags...)
-	cmd.Path, cmd.Args, cmd.Env = must(exec.LookPath("taskset")), append([]string{"taskset", "-c", "0"}, cmd.Args...), append(cmd.Env, "GODEBUG="+godebug)
+	cmd.Path, cmd.Args, cmd.Env = must(exec.LookPath("taskset")), append([]string{"taskset", "-c", core}, cmd.Args...), append(cmd.Env, "GODEBUG="+godebug)
 	return startCommand(b, cmd)
 }
 
@@ -66,21 +67,22 @@ func (s *server) latency(b *testing.B, within time.Duration, path string, files 
 	})
 }
 
-// throughput keeps four callers busy, and returns the answers in a second.
-func (s *server) throughput(b *testing.B, file []byte) float64 {
+// throughput keeps four callers busy, spread over the servers, and returns the answers in a second.
+func throughput(b *testing.B, file []byte, servers ...*server) float64 {
 	b.Helper()
-	const callers, each = 4, 30
+	const callers, calls = 4, 100
 	var all sync.WaitGroup
+	var begun atomic.Int64
 	begin := time.Now()
-	for range callers {
+	for i := range callers {
 		all.Go(func() {
-			for range each {
-				s.drain(b, "/v1/classify", bytes.NewReader(file))
+			for begun.Add(1) <= calls {
+				servers[i%len(servers)].drain(b, "/v1/classify", bytes.NewReader(file))
 			}
 		})
 	}
 	all.Wait()
-	return callers * each / time.Since(begin).Seconds()
+	return calls / time.Since(begin).Seconds()
 }
 
 func BenchmarkAgainstPeers(b *testing.B) {
@@ -100,13 +102,13 @@ func BenchmarkAgainstPeers(b *testing.B) {
 		{"", "", bytewise}, {"", "--engine go", bytewise}, {"", "--precision fp32", exact}, {"", "--engine go --precision fp32", exact},
 		{"cpu.avx512f=off", "--engine go", bytewise}, {"cpu.avx512f=off,cpu.avxvnni=off", "--engine go", exact},
 	} {
-		s := onOneCore(b, c.godebug, strings.Fields(c.flags)...)
+		s := onCore(b, "0", c.godebug, strings.Fields(c.flags)...)
 		for _, path := range []string{"/v1/classify", "/v1/embed"} {
 			row(fmt.Sprint(path, " ", c.flags, " ", c.godebug), s.latency(b, 1500*time.Millisecond, path, small...), c.theirs)
 		}
 		s.terminate()
 	}
-	s := onOneCore(b, "")
+	s := onCore(b, "0", "")
 	dir := b.TempDir()
 	reading := peer(b, "time_open3d.py", dir)
 	for _, entry := range must(os.ReadDir(dir)) {
@@ -121,16 +123,20 @@ func BenchmarkAgainstPeers(b *testing.B) {
 }
 
 // BenchmarkTwoCores lets one core and two take turns, so that a drift in the machine's speed falls on both.
+// Two servers that share nothing show how far the machine itself scales.
 func BenchmarkTwoCores(b *testing.B) {
 	file := binaryPLY(pebble(1024, 1))
 	for _, engine := range []string{"onnxruntime", "go"} {
-		one, two := onOneCore(b, "", "--engine", engine), startServer(b, "--threads", "2", "--engine", engine)
-		var ratios []float64
-		for range 9 {
-			ratios = append(ratios, two.throughput(b, file)/one.throughput(b, file))
+		first, second := onCore(b, "0", "", "--engine", engine), onCore(b, "1", "", "--engine", engine)
+		both := startServer(b, "--threads", "2", "--engine", engine)
+		var together, apart []float64
+		for range 11 {
+			alone := (throughput(b, file, first) + throughput(b, file, second)) / 2
+			together, apart = append(together, throughput(b, file, both)/alone), append(apart, throughput(b, file, first, second)/alone)
 		}
-		slices.Sort(ratios)
-		fmt.Printf("%s: two cores answer %.2f times as many, from %.2f to %.2f\n", engine, ratios[4], ratios[0], ratios[8])
+		slices.Sort(together)
+		slices.Sort(apart)
+		fmt.Printf("%s, against one core: two cores %.2f (%.2f to %.2f), two servers %.2f\n", engine, together[5], together[0], together[10], apart[5])
 	}
 }
 
