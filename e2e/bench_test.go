@@ -31,9 +31,10 @@ func median(within time.Duration, call func()) float64 {
 		call()
 		times = append(times, time.Since(start).Seconds()*1000)
 	}
-	slices.Sort(times)
-	return times[len(times)/2]
+	return middle(times)
 }
+
+func middle(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 // peer runs one of the scripts in POINTMSD_TESTDATA's peer folder, and returns its figures.
 func peer(b *testing.B, script, argument string) (figures map[string]float64) {
@@ -85,40 +86,71 @@ func throughput(b *testing.B, file []byte, servers ...*server) float64 {
 	return calls / time.Since(begin).Seconds()
 }
 
+// comparison holds, for each row, our time and the other's in each round.
+type comparison struct {
+	rows         []string
+	ours, theirs map[string][]float64
+}
+
+func (c *comparison) add(row string, ours, theirs float64) {
+	if c.ours[row] == nil {
+		c.rows = append(c.rows, row)
+	}
+	c.ours[row], c.theirs[row] = append(c.ours[row], ours), append(c.theirs[row], theirs)
+}
+
+// BenchmarkAgainstPeers takes turns with the peers, since a shared machine's speed drifts within seconds.
 func BenchmarkAgainstPeers(b *testing.B) {
-	var small [][]byte
+	c := &comparison{ours: map[string][]float64{}, theirs: map[string][]float64{}}
+	for range 5 {
+		network := peer(b, "time_peers.py", "infer")
+		c.smallClouds(b, network["onnxruntime_int8_ms"], network["onnxruntime_fp32_ms"])
+		c.largeFiles(b, network["onnxruntime_int8_ms"])
+	}
+	fmt.Println("| what | ours, ms | theirs, ms | ratio | least | most |")
+	for _, row := range c.rows {
+		var ratios []float64
+		for i, ours := range c.ours[row] {
+			ratios = append(ratios, c.theirs[row][i]/ours)
+		}
+		ours, theirs := middle(c.ours[row]), middle(c.theirs[row])
+		fmt.Printf("| %s | %.1f | %.1f | %.2f | %.2f | %.2f |\n", row, ours, theirs, theirs/ours, slices.Min(ratios), slices.Max(ratios))
+	}
+}
+
+func (c *comparison) smallClouds(b *testing.B, bytewise, exact float64) {
+	var files [][]byte
 	for seed := range uint64(32) {
-		small = append(small, binaryPLY(pebble(1024, seed)))
+		files = append(files, binaryPLY(pebble(1024, seed)))
 	}
-	row := func(what string, ours, theirs float64) {
-		fmt.Printf("| %s | %.1f | %.1f | %.2f |\n", what, ours, theirs, theirs/ours)
-	}
-	network := peer(b, "time_peers.py", "infer")
-	bytewise, exact := network["onnxruntime_int8_ms"], network["onnxruntime_fp32_ms"]
-	for _, c := range []struct {
+	for _, form := range []struct {
 		godebug, flags string
 		theirs         float64
 	}{
 		{"", "", bytewise}, {"", "--engine go", bytewise}, {"", "--precision fp32", exact}, {"", "--engine go --precision fp32", exact},
 		{"cpu.avx512f=off", "--engine go", bytewise}, {"cpu.avx512f=off,cpu.avxvnni=off", "--engine go", exact},
 	} {
-		s := onCore(b, "0", c.godebug, strings.Fields(c.flags)...)
+		s := onCore(b, "0", form.godebug, strings.Fields(form.flags)...)
 		for _, path := range []string{"/v1/classify", "/v1/embed"} {
-			row(fmt.Sprint(path, " ", c.flags, " ", c.godebug), s.latency(b, 1500*time.Millisecond, path, small...), c.theirs)
+			c.add(fmt.Sprint(path, " ", form.flags, " ", form.godebug), s.latency(b, 500*time.Millisecond, path, files...), form.theirs)
 		}
 		s.terminate()
 	}
-	s := onCore(b, "0", "")
-	dir := b.TempDir()
+}
+
+func (c *comparison) largeFiles(b *testing.B, network float64) {
+	s, dir := onCore(b, "0", ""), b.TempDir()
+	defer s.terminate()
 	reading := peer(b, "time_open3d.py", dir)
-	for _, entry := range must(os.ReadDir(dir)) {
-		row("reading "+entry.Name(), median(time.Second, func() { must(format.ReadFile(b.Context(), filepath.Join(dir, entry.Name()), format.Options{})) }), reading[entry.Name()])
-	}
 	for _, name := range []string{"binary.ply", "binary.pcd"} {
 		file := must(os.ReadFile(filepath.Join(dir, name)))
-		classify, segment := s.latency(b, 2*time.Second, "/v1/classify", file), s.latency(b, 2*time.Second, "/v1/segment?category=chair", file)
-		row("classifying "+name, classify, reading[name]+bytewise)
-		fmt.Printf("segmenting it takes %.1f ms, %.1f times as long\n", segment, segment/classify)
+		classify := s.latency(b, time.Second, "/v1/classify", file)
+		c.add("classifying "+name, classify, reading[name]+network)
+		c.add("that, against segmenting "+name, classify, s.latency(b, 500*time.Millisecond, "/v1/segment?category=chair", file))
+	}
+	for _, entry := range must(os.ReadDir(dir)) {
+		read := func() { must(format.ReadFile(b.Context(), filepath.Join(dir, entry.Name()), format.Options{})) }
+		c.add("reading "+entry.Name(), median(400*time.Millisecond, read), reading[entry.Name()])
 	}
 }
 
@@ -134,9 +166,7 @@ func BenchmarkTwoCores(b *testing.B) {
 			alone := (throughput(b, file, first) + throughput(b, file, second)) / 2
 			together, apart = append(together, throughput(b, file, both)/alone), append(apart, throughput(b, file, first, second)/alone)
 		}
-		slices.Sort(together)
-		slices.Sort(apart)
-		fmt.Printf("%s, against one core: two cores %.2f (%.2f to %.2f), two servers %.2f\n", engine, together[5], together[0], together[10], apart[5])
+		fmt.Printf("%s, against one core: two cores %.2f (%.2f to %.2f), two servers %.2f\n", engine, middle(together), slices.Min(together), slices.Max(together), middle(apart))
 	}
 }
 
