@@ -87,7 +87,8 @@ func TestTelemetryPassesPromtool(t *testing.T) {
 }
 
 // TestTelemetryIsCheap bounds the cost from above, since the difference of two throughputs would drown in noise:
-// it sets all the CPU time of a request that is logged, counted and traced, but refused for its one point, against a whole one's.
+// it takes the CPU time of a request that is logged, counted and traced, but refused for its one point,
+// less that of a health check, which is none of those.
 func TestTelemetryIsCheap(t *testing.T) {
 	receiver := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { must(io.Copy(io.Discard, r.Body)) }))
 	defer receiver.Close()
@@ -95,19 +96,21 @@ func TestTelemetryIsCheap(t *testing.T) {
 	cmd.Env = append(cmd.Env, "OTEL_EXPORTER_OTLP_ENDPOINT="+receiver.URL, "OTEL_BSP_MAX_QUEUE_SIZE=100000")
 	s := startCommand(t, cmd)
 	s.warm(t)
-	each := func(file []byte, requests, status int) time.Duration {
+	each := func(requests, status int, call func() int) time.Duration {
 		before := s.cpu()
 		for range requests {
-			if got := s.post(t, "/v1/classify", file); got.status != status {
-				t.Fatalf("%s", got.body)
+			if got := call(); got != status {
+				t.Fatalf("status %d, want %d", got, status)
 			}
 		}
 		return (s.cpu() - before) / time.Duration(requests)
 	}
+	classify := func(file []byte) func() int { return func() int { return s.post(t, "/v1/classify", file).status } }
+	plain := each(5000, 200, func() int { return s.get(t, "/healthz").status })
 	// The refused request has 5 of a whole one's 7 spans, so it is scaled up.
-	refused, whole := each([]byte("1 2 3\n"), 5000, 422)*7/5, each(binaryPLY(pebble(1024, 1)), 200, 200)
-	share := 100 * float64(refused) / float64(whole)
-	t.Logf("HTTP and telemetry take at most %s of a request's %s of CPU: %.2f%%", refused, whole, share)
+	cost, whole := (each(5000, 422, classify([]byte("1 2 3\n")))-plain)*7/5, each(200, 200, classify(binaryPLY(pebble(1024, 1))))
+	share := 100 * float64(cost) / float64(whole)
+	t.Logf("telemetry takes at most %s of a request's %s of CPU: %.2f%%; plain HTTP takes %s", cost, whole, share, plain)
 	if share >= 3 {
 		t.Error("want under 3%")
 	}
