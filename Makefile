@@ -107,8 +107,8 @@ $(LIBRARY): scripts/fetch-onnxruntime
 .PHONY: accuracy stress footprint check-openapi check-telemetry
 SLOW_TESTS = POINTMSD_ONNXRUNTIME=$(abspath $(LIBRARY)) go test -tags slow -count 1 -timeout 30m -v ./e2e -run
 
-accuracy: $(LIBRARY) ## Post ModelNet40's test set from POINTMSD_TESTDATA; CLOUDS=N and MODEL=FILE are optional
-	$(if $(wildcard $(MODEL)),MODEL=$(abspath $(MODEL))) $(SLOW_TESTS) '^TestAccuracy$$'
+accuracy: $(LIBRARY) ## Post the test sets in POINTMSD_TESTDATA; CHECK=OnRooms, SPLIT=val, CLOUDS=N and MODEL='FILE...' are optional
+	MODEL='$(foreach m,$(MODEL),$(or $(realpath $m),$m))' $(SLOW_TESTS) '^TestAccuracy$(CHECK)'
 
 stress: $(LIBRARY) ## Run 256 unruly callers for 2 minutes under a 1 GiB budget, then SIGTERM under that load
 	$(SLOW_TESTS) '^TestStress'

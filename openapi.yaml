@@ -448,6 +448,7 @@ components:
             - broken_file
             - unusable_geometry
             - no_category
+            - not_an_object
             - no_layout
             - full
             - internal

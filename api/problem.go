@@ -83,6 +83,7 @@ func (s *Server) problemFor(err error) *problem {
 		{preprocess.ErrUnusable, http.StatusUnprocessableEntity, "unusable_geometry"},
 		{preprocess.ErrNoLayout, http.StatusUnprocessableEntity, "no_layout"},
 		{service.ErrNoCategory, http.StatusUnprocessableEntity, "no_category"},
+		{service.ErrRoom, http.StatusUnprocessableEntity, "not_an_object"},
 		{service.ErrFull, http.StatusTooManyRequests, "full"},
 	} {
 		if errors.Is(err, kind.err) {

@@ -190,6 +190,7 @@ type reply struct {
 		ValidPoints       int `json:"valid_points"`
 	}
 	Label        string
+	Score        float64
 	Top          []struct{ Label string }
 	Embedding    []float64
 	Space        string `json:"embedding_space"`

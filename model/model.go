@@ -47,6 +47,21 @@ func skeleton(spec Spec) *Model {
 // Params lists the model's parameters, in a fixed order.
 func (m *Model) Params() []*nn.Param { return nn.Collect("", m) }
 
+// LastLayers lists the weights that give the heads' logits.
+func (m *Model) LastLayers() (weights []*nn.Param) {
+	for _, head := range []*Classifier{m.Classifier, m.Categorizer} {
+		if head != nil {
+			weights = append(weights, head.Out.Weight)
+		}
+	}
+	for _, head := range []*Segmenter{m.Parts, m.Scene} {
+		if head != nil {
+			weights = append(weights, head.Out.Weight)
+		}
+	}
+	return weights
+}
+
 // Clone returns a model with copies of the weights.
 func (m *Model) Clone() *Model {
 	clone, from := skeleton(m.Spec), m.Params()

@@ -46,8 +46,9 @@ type ClassifySpec struct {
 // PartsSpec describes the heads that find an object's category and the part of each point.
 type PartsSpec struct {
 	Categories []Category `json:"categories" validate:"min=1,max=4096,unique=Name,dive"`
-	// Other adds one last category logit, for objects that belong to no category.
+	// Other adds a category logit for objects that belong to no category, and Room a last one for indoor scenes.
 	Other bool `json:"other"`
+	Room  bool `json:"room,omitzero"`
 	// Centers is the number of tokens for segmentation.
 	Centers     int     `json:"centers" validate:"min=3,max=1024"`
 	Temperature float32 `json:"temperature" validate:"gt=0"`
@@ -72,12 +73,24 @@ func (s *PartsSpec) Index(name string) int {
 	return slices.IndexFunc(s.Categories, func(c Category) bool { return c.Name == name })
 }
 
-// CategoryLogits counts the categories, and "other" if the head has it.
+// CategoryLogits counts the categories, and "other" and "room" if the head has them.
 func (s *PartsSpec) CategoryLogits() int {
+	n := len(s.Categories)
 	if s.Other {
-		return len(s.Categories) + 1
+		n++
 	}
-	return len(s.Categories)
+	if s.Room {
+		n++
+	}
+	return n
+}
+
+// RoomLogit is the position of "room" among the category logits, or -1.
+func (s *PartsSpec) RoomLogit() int {
+	if !s.Room {
+		return -1
+	}
+	return s.CategoryLogits() - 1
 }
 
 // PartLogits counts the parts of all categories.

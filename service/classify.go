@@ -3,6 +3,7 @@ package service
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/pointmsd/pointmsd/model"
@@ -32,6 +33,9 @@ func (j *job) classify(ctx context.Context) (*Classification, error) {
 	_, out, err := j.describe(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if j.Model == "" && j.model.seesRoom(out) {
+		return nil, fmt.Errorf("%w, and labels are for single objects: segment it, or give the model %q if it is an object", ErrRoom, j.model.Name)
 	}
 	all := make([]Prediction, len(out.Classes))
 	for i, score := range model.Softmax(out.Classes) {

@@ -19,7 +19,7 @@ type Params struct {
 	TopK int
 	// Category is the part category for Segment; without it the model predicts one.
 	Category string
-	// Units is the length unit of a scene. Objects are scaled to one size, so it means nothing for them.
+	// Units is the length unit of a scene. Objects are scaled to one size, and need none.
 	Units string
 }
 

@@ -5,22 +5,28 @@ import (
 	"fmt"
 
 	"github.com/pointmsd/pointmsd/model"
+	"github.com/pointmsd/pointmsd/preprocess"
 )
 
-// segmentObject labels the sampled points with the parts of one category, and carries the labels to the file's records.
-func (j *job) segmentObject(ctx context.Context) (*Segmentation, error) {
-	parts := j.model.Spec.Parts
-	object, tokens, err := j.tokenize(ctx, parts.Centers)
+// inferParts runs the network for the shape's category, and for the parts of its sampled points.
+func (j *job) inferParts(ctx context.Context) (*preprocess.Object, model.Output, error) {
+	object, tokens, err := j.tokenize(ctx, j.model.Spec.Parts.Centers)
 	if err != nil {
-		return nil, err
+		return nil, model.Output{}, err
 	}
 	out, err := j.infer(ctx, model.Input{Tokens: tokens, Points: object.Points, Category: j.Category})
-	if err != nil {
-		return nil, err
-	}
+	return object, out, err
+}
+
+// segmentObject takes the parts of one category from what inferParts gave, and carries the labels to the file's records.
+func (j *job) segmentObject(ctx context.Context, object *preprocess.Object, out model.Output) (*Segmentation, error) {
+	parts := j.model.Spec.Parts
 	category := parts.Index(j.Category)
 	if j.Category == "" {
 		category = model.Best(out.Categories)
+	}
+	if category == parts.RoomLogit() {
+		return nil, fmt.Errorf("%w: model %q is for the parts of objects; use a model for scenes, or give category if it is an object", ErrRoom, j.model.Name)
 	}
 	if category == len(parts.Categories) {
 		return nil, fmt.Errorf("%w: model %q knows the parts of %s, and this object looks like none of them; give category if it is one",

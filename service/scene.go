@@ -13,8 +13,15 @@ import (
 // voxelBytes is what one voxel of a scene holds besides its votes: its places in the maps, lists and trees.
 const voxelBytes = 200
 
-// segmentScene thins a scene, labels its tiles on every core, and carries the blended labels to the file's records.
-func (j *job) segmentScene(ctx context.Context, layout preprocess.Layout) (*Segmentation, error) {
+// segmentScene finds how a scene lies, thins it, labels its tiles on every core, and carries the blended labels to the file's records.
+func (j *job) segmentScene(ctx context.Context, m *Model) (*Segmentation, error) {
+	layout, err := preprocess.FindLayout(ctx, j.shape, preprocess.Layout{Up: j.Up, Units: j.Units})
+	if err != nil {
+		return nil, err
+	}
+	if err := j.use(m); err != nil {
+		return nil, err
+	}
 	// However small its file, a scene is long work, which must not keep a core from others.
 	if err := j.moveTo(ctx, j.service.largeFiles); err != nil {
 		return nil, err

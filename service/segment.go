@@ -2,7 +2,6 @@ package service
 
 import (
 	"context"
-	"errors"
 	"io"
 
 	"github.com/pointmsd/pointmsd/internal/telemetry"
@@ -35,26 +34,6 @@ func (s *Service) Segment(ctx context.Context, c *Cloud, p Params) (*Segmentatio
 // WritePLY writes the input's points and faces with their labels and a colour for each class.
 func (s *Segmentation) WritePLY(w io.Writer) error {
 	return format.WritePLY(w, s.shape, s.Segments, s.FaceSegments, s.Classes)
-}
-
-// segment takes the shape for a scene if a model for scenes may answer, and the scene's layout is given or can be told.
-func (j *job) segment(ctx context.Context) (*Segmentation, error) {
-	forParts, forScenes := j.service.models.segmenters(j.Params)
-	if forScenes != nil {
-		layout, err := preprocess.FindLayout(ctx, j.shape, preprocess.Layout{Up: j.Up, Units: j.Units})
-		if err == nil {
-			if err = j.use(forScenes); err == nil {
-				return j.segmentScene(ctx, layout)
-			}
-		}
-		if forParts == nil || !errors.Is(err, preprocess.ErrNoLayout) {
-			return nil, err
-		}
-	}
-	if err := j.use(forParts); err != nil {
-		return nil, err
-	}
-	return j.segmentObject(ctx)
 }
 
 // carry makes the answer from a label for each record.

@@ -17,6 +17,7 @@ var (
 	ErrOtherVersion = errors.New("other model version")
 	ErrUpload       = errors.New("cannot read the file")
 	ErrNoCategory   = errors.New("no part category fits")
+	ErrRoom         = errors.New("the shape looks like a room")
 	ErrFull         = errors.New("the server is full")
 )
 

@@ -117,3 +117,12 @@ func (s *state) resume(dir string, tensors []*nn.Param) error {
 	*s = saved
 	return file.Fill(tensors)
 }
+
+// keepOptimizer lets a checkpoint that names no optimiser go on with AdamW, whose moments it holds.
+func (t *trainer) keepOptimizer() {
+	if _, named := t.Settings["optimizer"]; !named && t.settings.muon() {
+		supervision := *t.settings.Supervision
+		supervision.Optimizer, t.settings.Supervision = "adamw", &supervision
+		t.optimizer.muon, t.schedule = nil, t.settings.schedule(t.jobs[0].task)
+	}
+}

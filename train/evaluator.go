@@ -89,7 +89,7 @@ func (e evaluator) scenes(ctx context.Context, s source, samples []dataset.Sampl
 	spec := e.model.Spec
 	size := max(1, batchTokens/2/spec.Scene.Tiling.Centers)
 	for _, sample := range samples {
-		shape, scene, err := s.scene(ctx, sample, spec)
+		shape, scene, err := s.scene(ctx, sample, spec.Scene.Tiling)
 		if err != nil {
 			return err
 		}

@@ -79,7 +79,7 @@ func tinyCommon(data ...string) Common {
 }
 
 func supervisedSettings(common Common, tasks ...Task) Settings {
-	return Settings{Common: common, Supervision: &Supervision{Task: tasks, Labels: 1, Units: "m", Voxel: 0.04, Tile: 2}}
+	return Settings{Common: common, Supervision: &Supervision{Task: tasks, Optimizer: "auto", Labels: 1, Units: "m", Voxel: 0.04, Tile: 2}}
 }
 
 func pretrainSettings(common Common) Settings {
@@ -106,7 +106,7 @@ func ready(tb testing.TB, s Settings, threads int) (*trainer, []*example) {
 	t, err := newTrainer(tb.Context(), s, threads)
 	check(tb, err)
 	for _, j := range t.jobs {
-		check(tb, j.load(tb.Context(), t.team, s, t.model.Spec))
+		check(tb, j.load(tb.Context(), t.team, s, t.model.Spec, nil))
 	}
 	examples, err := t.draw(tb.Context(), t.plan(0)[0], 0)
 	check(tb, err)

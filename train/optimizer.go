@@ -16,10 +16,11 @@ const (
 	warmUp = 0.08
 )
 
-// optimizer is AdamW with gradient clipping.
+// optimizer is AdamW with gradient clipping, and Muon for the matrices that suit it unless that is nil.
 type optimizer struct {
 	params        []*nn.Param
 	first, second []*nn.Param
+	muon          *muon
 }
 
 // newOptimizer makes params learn.
@@ -56,7 +57,14 @@ func (o *optimizer) step(team *nn.Team, n int, rate, norm float64) {
 		if p.Role == nn.Decayed {
 			adam.Keep = float32(1 - rate*weightDecay)
 		}
-		adam.Step(p.Data, p.Grad, o.first[i].Data, o.second[i].Data)
+		if o.muon != nil && readsCoordinates(p) {
+			adam.Rate *= coordinateRate
+		}
+		if o.muon != nil && o.muon.suits(p) {
+			o.muon.step(p, o.first[i].Data, rate, adam, scratch)
+		} else {
+			adam.Step(p.Data, p.Grad, o.first[i].Data, o.second[i].Data)
+		}
 		p.Changed(scratch)
 	})
 }

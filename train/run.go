@@ -37,8 +37,13 @@ func Run(ctx context.Context, settings Settings, options Options) (results []*Re
 	if err := t.resume(options.Out, t.tensors); err != nil {
 		return nil, err
 	}
+	t.keepOptimizer()
+	rooms, err := loadBuilding(ctx, settings)
+	if err != nil {
+		return nil, err
+	}
 	for i, j := range t.jobs {
-		if err := j.load(ctx, t.team, settings, t.model.Spec); err != nil {
+		if err := j.load(ctx, t.team, settings, t.model.Spec, rooms); err != nil {
 			return nil, err
 		}
 		options.Log.Info("data", "task", j.task, "folder", settings.Data[i], "classes", len(j.set.Classes),

@@ -59,9 +59,11 @@ type Common struct {
 type Supervision struct {
 	Task      []Task   `json:"task" required:"" enum:"classify,parts,scene" placeholder:"TASK" help:"classify, parts or scene. Repeat --task and --data in pairs to train one encoder with several heads."`
 	Freeze    bool     `json:"freeze" help:"Keep the encoder of --init, and fit only the heads."`
+	Optimizer string   `json:"optimizer" enum:"auto,muon,adamw" default:"auto" help:"auto is muon, but adamw with --freeze or --recipe paper."`
 	Distill   float64  `json:"distill" validate:"min=0" placeholder:"WEIGHT" help:"Weight of PointCSP's semantic preservation distillation (default: off)."`
 	Labels    float64  `json:"labels" validate:"gt=0,max=1" default:"1" help:"Share of each class's training samples to use."`
 	Ambiguous []string `json:"ambiguous" placeholder:"CLASS" help:"Classes too like a part category to be taught as outside all of them."`
+	Rooms     string   `json:"rooms" placeholder:"DIR" help:"Labelled scenes, which a model for parts learns to tell from objects."`
 	Units     string   `json:"units" enum:"m,cm,mm,ft,in" default:"m" help:"The scenes' unit of length."`
 	Voxel     float64  `json:"voxel" default:"0.04" help:"Spacing to which scenes are thinned, in metres."`
 	Tile      float64  `json:"tile" default:"2" help:"Side of a scene's tiles, in metres."`
@@ -80,6 +82,10 @@ type Pretraining struct {
 func (s Settings) paper() bool  { return s.Recipe == "paper" }
 func (s Settings) frozen() bool { return s.Supervision != nil && s.Freeze }
 
+func (s Settings) muon() bool {
+	return s.Supervision != nil && (s.Optimizer == "muon" || s.Optimizer == "auto" && !s.paper() && !s.Freeze)
+}
+
 func (s Settings) validate() error {
 	if fields, ok := errors.AsType[validator.ValidationErrors](validator.New().Struct(s)); ok {
 		return fmt.Errorf("the setting %s is %v, and must be %s %s", fields[0].Field(), fields[0].Value(), fields[0].Tag(), fields[0].Param())
@@ -93,6 +99,8 @@ func (s Settings) validate() error {
 		return fmt.Errorf("--task and --data come in pairs, and there are %d and %d", len(s.Task), len(s.Data))
 	case len(slices.Compact(slices.Sorted(slices.Values(s.Task)))) < len(s.Task):
 		return errors.New("a model has one head for each task: give each --task once")
+	case s.Rooms != "" && !slices.Contains(s.Task, Parts):
+		return errors.New("--rooms teaches the head that finds a part category, so it needs --task parts")
 	case s.Freeze && s.Init == "":
 		return errors.New("--freeze needs --init, the encoder to keep")
 	case s.Freeze && s.Distill > 0:
@@ -117,6 +125,9 @@ func (s Settings) schedule(task Task) schedule {
 		recipe.epochs = 100
 	case s.Init != "" && !s.frozen():
 		recipe.rate /= 2
+	}
+	if s.muon() {
+		recipe.rate *= 3
 	}
 	return schedule{cmp.Or(s.Epochs, recipe.epochs), cmp.Or(s.Batch, recipe.batch), cmp.Or(s.Rate, recipe.rate)}
 }

@@ -31,12 +31,12 @@ func (s source) object(ctx context.Context, sample dataset.Sample, spec model.Sp
 	return shape, object, named(sample, err)
 }
 
-func (s source) scene(ctx context.Context, sample dataset.Sample, spec model.Spec) (*format.Shape, *preprocess.Scene, error) {
+func (s source) scene(ctx context.Context, sample dataset.Sample, tiling preprocess.Tiling) (*format.Shape, *preprocess.Scene, error) {
 	shape, err := sample.Read(ctx)
 	if err != nil {
 		return nil, nil, named(sample, err)
 	}
-	scene, err := preprocess.NewScene(ctx, shape, s.up, s.metres, spec.Scene.Tiling, nil)
+	scene, err := preprocess.NewScene(ctx, shape, s.up, s.metres, tiling, nil)
 	return shape, scene, named(sample, err)
 }
 

@@ -1,6 +1,8 @@
 package train
 
 import (
+	"cmp"
+	"os"
 	"runtime"
 	"testing"
 )
@@ -17,6 +19,9 @@ func BenchmarkStep(b *testing.B) {
 				s = pretrainSettings(common)
 			case Scene:
 				s.Data = []string{rooms}
+			}
+			if task != Embed {
+				s.Optimizer = cmp.Or(os.Getenv("OPTIMIZER"), "adamw") // as PyTorch is timed
 			}
 			t, _ := ready(b, s, runtime.GOMAXPROCS(0))
 			step := func() {

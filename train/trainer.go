@@ -89,6 +89,9 @@ func (t *trainer) buildModel(ctx context.Context) (err error) {
 		return err
 	}
 	t.model = model.New(spec, s.Seed)
+	if s.muon() {
+		sharpen(&t.model.Encoder.Position)
+	}
 	if s.Init != "" {
 		inherit(t.model, start)
 	}
@@ -103,10 +106,21 @@ func inherit(m, start *model.Model) {
 		m.Classifier = start.Classifier
 	}
 	if a, b := ours.Parts, theirs.Parts; a != nil && b != nil && a.Other == b.Other && reflect.DeepEqual(a.Categories, b.Categories) {
-		m.Categorizer, m.Parts = start.Categorizer, start.Parts
+		overlay(nn.Collect("categorizer", m.Categorizer), nn.Collect("categorizer", start.Categorizer))
+		overlay(nn.Collect("parts", m.Parts), nn.Collect("parts", start.Parts))
 	}
 	if a, b := ours.Scene, theirs.Scene; a != nil && b != nil && slices.Equal(a.Classes, b.Classes) {
 		m.Scene = start.Scene
+	}
+}
+
+// overlay copies the rows and columns that both sides have. The logit for rooms, which either may lack, is always last.
+func overlay(ours, theirs []*nn.Param) {
+	for i, p := range ours {
+		width, theirWidth := p.Shape[len(p.Shape)-1], theirs[i].Shape[len(p.Shape)-1]
+		for row := range min(p.Size()/width, theirs[i].Size()/theirWidth) {
+			copy(p.Data[row*width:][:width], theirs[i].Data[row*theirWidth:][:theirWidth])
+		}
 	}
 }
 
@@ -128,6 +142,9 @@ func (t *trainer) buildObjective() error {
 		t.objective = &supervised{model: t.model, settings: s.Supervision, teacher: t.teacher}
 	}
 	t.optimizer = newOptimizer(learned)
+	if t.settings.muon() {
+		t.optimizer.muon = &muon{precision: t.graph.Precision, last: t.model.LastLayers()}
+	}
 	t.tensors = slices.Concat(learned, t.optimizer.first, t.optimizer.second)
 	if t.teacher != nil {
 		t.tensors = append(t.tensors, t.teacher.params...)

@@ -28,6 +28,9 @@ func (f *batchFlags) run(params service.Params, task func(*batch.Batch) error) e
 	}
 	defer models.Close()
 	params.Up, params.Version = f.Up, f.ModelVersion
+	if len(f.Model) == 1 {
+		params.Model = models[0].Name
+	}
 	return task(&batch.Batch{
 		Service: service.New(models, service.Limits{Threads: f.threads()}),
 		Params:  params, Paths: f.Paths, Shard: f.Shard,

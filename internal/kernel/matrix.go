@@ -23,6 +23,13 @@ func (m *Matrix) Resize(p Precision, rows, columns int) {
 	m.words = slices.Grow(m.words[:0], size)[:size]
 }
 
+// matrix returns a Matrix of undefined content that lives in s.
+func (s *Scratch) matrix(p Precision, rows, columns int) *Matrix {
+	m := &Matrix{words: s.Take(roundUp(columns, PanelWidth) * (p.words(rows) + p.trailer()))}
+	m.Resize(p, rows, columns)
+	return m
+}
+
 // Panels counts m's panels.
 func (m *Matrix) Panels() int { return ceilDiv(m.columns, PanelWidth) }
 

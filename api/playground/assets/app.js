@@ -68,7 +68,7 @@ async function ask(url, request) {
     const response = await call(url, request);
     return { answer: await response.json(), stages: timings(response) };
   } catch (error) {
-    if (error instanceof Problem && ["no_category", "no_layout", "unknown_model", "bad_parameter"].includes(error.code)) return { refusal: error };
+    if (error instanceof Problem && ["no_category", "not_an_object", "no_layout", "unknown_model", "bad_parameter"].includes(error.code)) return { refusal: error };
     throw error;
   }
 }
