@@ -29,6 +29,9 @@ func (g *graph) GELU(x nn.Value) nn.Value {
 }
 
 func (g *graph) LayerNorm(x nn.Value, gain, bias *nn.Param) nn.Value {
+	if g.Products != "" {
+		return g.custom(LayerNorm, tensor(x).Axes, x.Width(), name(x), g.param(gain), g.param(bias))
+	}
 	return like(x, g.node("LayerNormalization", []string{name(x), g.param(gain), g.param(bias)}, floatAttribute("epsilon", nn.Epsilon)))
 }
 

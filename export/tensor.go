@@ -7,6 +7,8 @@ const (
 	Domain        = "ai.pointmsd"
 	SelectiveScan = "SelectiveScan"
 	CausalConv    = "CausalConv"
+	// LayerNorm goes with the products: ONNX Runtime's own is not vectorised.
+	LayerNorm = "LayerNorm"
 )
 
 // Names of a graph's inputs and outputs.

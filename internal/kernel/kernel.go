@@ -39,6 +39,7 @@ type set struct {
 	nearest   func(squared, queries, points []float32, count int)
 
 	recur     func(y, delta, input, rates, b, c, h []float32, hStep, state, length int)
+	recur16   func(y, delta, input, rates, b, c []float32, length int)
 	recurGrad func(grads, delta, input, rates, b, c, h, sums, carry []float32, state, length int)
 	sumLanes  func(dst, x []float32, step int)
 
@@ -59,7 +60,7 @@ func setGo() set {
 		softplus: softplusGo, softplusGrad: softplusGradGo,
 		scaleShift: scaleShiftGo, rectify: rectifyGo, moments: momentsGo,
 		rectifySums: rectifySumsGo, rectifyGrad: rectifyGradGo,
-		recur: recurGo, recurGrad: recurGradGo, sumLanes: sumLanesGo,
+		recur: recurGo, recur16: recur16Go, recurGrad: recurGradGo, sumLanes: sumLanesGo,
 		tile16: tileGo(16, FP32), tile32: tileGo(32, FP32), tile48: tileGo(48, FP32),
 		pairTile16: tileGo(16, BF16), pairTile32: tileGo(32, BF16), pairTile48: tileGo(48, BF16),
 		quadTile16: quadTileGo(16), quadTile32: quadTileGo(32), quadTile48: quadTileGo(48),

@@ -92,6 +92,9 @@ func adamWAVX2(weight []float32, grad []float32, first []float32, second []float
 func recurAVX2(y []float32, delta []float32, input []float32, rates []float32, b []float32, c []float32, h []float32, hStep int, state int, length int)
 
 //go:noescape
+func recur16AVX2(y []float32, delta []float32, input []float32, rates []float32, b []float32, c []float32, length int)
+
+//go:noescape
 func recurGradAVX2(grads []float32, delta []float32, input []float32, rates []float32, b []float32, c []float32, h []float32, sums []float32, carry []float32, state int, length int)
 
 //go:noescape
@@ -207,6 +210,9 @@ func adamWAVX512(weight []float32, grad []float32, first []float32, second []flo
 
 //go:noescape
 func recurAVX512(y []float32, delta []float32, input []float32, rates []float32, b []float32, c []float32, h []float32, hStep int, state int, length int)
+
+//go:noescape
+func recur16AVX512(y []float32, delta []float32, input []float32, rates []float32, b []float32, c []float32, length int)
 
 //go:noescape
 func recurGradAVX512(grads []float32, delta []float32, input []float32, rates []float32, b []float32, c []float32, h []float32, sums []float32, carry []float32, state int, length int)

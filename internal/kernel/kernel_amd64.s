@@ -753,19 +753,19 @@ whole:
 	VMINPS      Y2, Y1, Y1
 	VMOVUPS     splat3f800000<>+0(SB), Y2
 	VMOVUPS     splatc2fc0000<>+0(SB), Y3
-	VMAXPS      Y1, Y3, Y3
-	VROUNDPS    $0x09, Y3, Y1
-	VSUBPS      Y1, Y3, Y3
+	VMAXPS      Y1, Y3, Y1
+	VROUNDPS    $0x09, Y1, Y3
+	VSUBPS      Y3, Y1, Y1
 	VMOVUPS     splat3af62541<>+0(SB), Y4
-	VFMADD213PS splat3c135b38<>+0(SB), Y3, Y4
-	VFMADD213PS splat3d64a013<>+0(SB), Y3, Y4
-	VFMADD213PS splat3e75ec6c<>+0(SB), Y3, Y4
-	VFMADD213PS splat3f317264<>+0(SB), Y3, Y4
-	VFMADD213PS splat3f800000<>+0(SB), Y3, Y4
-	VCVTPS2DQ   Y1, Y1
-	VPADDD      splat0000007f<>+0(SB), Y1, Y1
-	VPSLLD      $0x17, Y1, Y1
-	VMULPS      Y1, Y4, Y1
+	VFMADD213PS splat3c135b38<>+0(SB), Y1, Y4
+	VFMADD213PS splat3d64a013<>+0(SB), Y1, Y4
+	VFMADD213PS splat3e75ec6c<>+0(SB), Y1, Y4
+	VFMADD213PS splat3f317264<>+0(SB), Y1, Y4
+	VFMADD213PS splat3f800000<>+0(SB), Y1, Y4
+	VCVTPS2DQ   Y3, Y3
+	VPADDD      splat0000007f<>+0(SB), Y3, Y3
+	VPSLLD      $0x17, Y3, Y3
+	VMULPS      Y3, Y4, Y1
 	VADDPS      Y2, Y1, Y1
 	VDIVPS      Y1, Y2, Y1
 	VMULPS      Y1, Y0, Y0
@@ -787,19 +787,19 @@ tail:
 	VMINPS       Y3, Y2, Y2
 	VMOVUPS      splat3f800000<>+0(SB), Y3
 	VMOVUPS      splatc2fc0000<>+0(SB), Y4
-	VMAXPS       Y2, Y4, Y4
-	VROUNDPS     $0x09, Y4, Y2
-	VSUBPS       Y2, Y4, Y4
+	VMAXPS       Y2, Y4, Y2
+	VROUNDPS     $0x09, Y2, Y4
+	VSUBPS       Y4, Y2, Y2
 	VMOVUPS      splat3af62541<>+0(SB), Y5
-	VFMADD213PS  splat3c135b38<>+0(SB), Y4, Y5
-	VFMADD213PS  splat3d64a013<>+0(SB), Y4, Y5
-	VFMADD213PS  splat3e75ec6c<>+0(SB), Y4, Y5
-	VFMADD213PS  splat3f317264<>+0(SB), Y4, Y5
-	VFMADD213PS  splat3f800000<>+0(SB), Y4, Y5
-	VCVTPS2DQ    Y2, Y2
-	VPADDD       splat0000007f<>+0(SB), Y2, Y2
-	VPSLLD       $0x17, Y2, Y2
-	VMULPS       Y2, Y5, Y2
+	VFMADD213PS  splat3c135b38<>+0(SB), Y2, Y5
+	VFMADD213PS  splat3d64a013<>+0(SB), Y2, Y5
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y2, Y5
+	VFMADD213PS  splat3f317264<>+0(SB), Y2, Y5
+	VFMADD213PS  splat3f800000<>+0(SB), Y2, Y5
+	VCVTPS2DQ    Y4, Y4
+	VPADDD       splat0000007f<>+0(SB), Y4, Y4
+	VPSLLD       $0x17, Y4, Y4
+	VMULPS       Y4, Y5, Y2
 	VADDPS       Y3, Y2, Y2
 	VDIVPS       Y2, Y3, Y2
 	VMULPS       Y2, Y1, Y1
@@ -839,45 +839,15 @@ DATA splat3f800000<>+48(SB)/8, $0x3f8000003f800000
 DATA splat3f800000<>+56(SB)/8, $0x3f8000003f800000
 GLOBL splat3f800000<>(SB), RODATA|NOPTR, $64
 
-DATA splatc2fc0000<>+0(SB)/8, $0xc2fc0000c2fc0000
-DATA splatc2fc0000<>+8(SB)/8, $0xc2fc0000c2fc0000
-DATA splatc2fc0000<>+16(SB)/8, $0xc2fc0000c2fc0000
-DATA splatc2fc0000<>+24(SB)/8, $0xc2fc0000c2fc0000
-DATA splatc2fc0000<>+32(SB)/8, $0xc2fc0000c2fc0000
-DATA splatc2fc0000<>+40(SB)/8, $0xc2fc0000c2fc0000
-DATA splatc2fc0000<>+48(SB)/8, $0xc2fc0000c2fc0000
-DATA splatc2fc0000<>+56(SB)/8, $0xc2fc0000c2fc0000
-GLOBL splatc2fc0000<>(SB), RODATA|NOPTR, $64
-
-DATA splat3af62541<>+0(SB)/8, $0x3af625413af62541
-DATA splat3af62541<>+8(SB)/8, $0x3af625413af62541
-DATA splat3af62541<>+16(SB)/8, $0x3af625413af62541
-DATA splat3af62541<>+24(SB)/8, $0x3af625413af62541
-DATA splat3af62541<>+32(SB)/8, $0x3af625413af62541
-DATA splat3af62541<>+40(SB)/8, $0x3af625413af62541
-DATA splat3af62541<>+48(SB)/8, $0x3af625413af62541
-DATA splat3af62541<>+56(SB)/8, $0x3af625413af62541
-GLOBL splat3af62541<>(SB), RODATA|NOPTR, $64
-
-DATA splat3c135b38<>+0(SB)/8, $0x3c135b383c135b38
-DATA splat3c135b38<>+8(SB)/8, $0x3c135b383c135b38
-DATA splat3c135b38<>+16(SB)/8, $0x3c135b383c135b38
-DATA splat3c135b38<>+24(SB)/8, $0x3c135b383c135b38
-DATA splat3c135b38<>+32(SB)/8, $0x3c135b383c135b38
-DATA splat3c135b38<>+40(SB)/8, $0x3c135b383c135b38
-DATA splat3c135b38<>+48(SB)/8, $0x3c135b383c135b38
-DATA splat3c135b38<>+56(SB)/8, $0x3c135b383c135b38
-GLOBL splat3c135b38<>(SB), RODATA|NOPTR, $64
-
-DATA splat3d64a013<>+0(SB)/8, $0x3d64a0133d64a013
-DATA splat3d64a013<>+8(SB)/8, $0x3d64a0133d64a013
-DATA splat3d64a013<>+16(SB)/8, $0x3d64a0133d64a013
-DATA splat3d64a013<>+24(SB)/8, $0x3d64a0133d64a013
-DATA splat3d64a013<>+32(SB)/8, $0x3d64a0133d64a013
-DATA splat3d64a013<>+40(SB)/8, $0x3d64a0133d64a013
-DATA splat3d64a013<>+48(SB)/8, $0x3d64a0133d64a013
-DATA splat3d64a013<>+56(SB)/8, $0x3d64a0133d64a013
-GLOBL splat3d64a013<>(SB), RODATA|NOPTR, $64
+DATA splat3f317264<>+0(SB)/8, $0x3f3172643f317264
+DATA splat3f317264<>+8(SB)/8, $0x3f3172643f317264
+DATA splat3f317264<>+16(SB)/8, $0x3f3172643f317264
+DATA splat3f317264<>+24(SB)/8, $0x3f3172643f317264
+DATA splat3f317264<>+32(SB)/8, $0x3f3172643f317264
+DATA splat3f317264<>+40(SB)/8, $0x3f3172643f317264
+DATA splat3f317264<>+48(SB)/8, $0x3f3172643f317264
+DATA splat3f317264<>+56(SB)/8, $0x3f3172643f317264
+GLOBL splat3f317264<>(SB), RODATA|NOPTR, $64
 
 DATA splat3e75ec6c<>+0(SB)/8, $0x3e75ec6c3e75ec6c
 DATA splat3e75ec6c<>+8(SB)/8, $0x3e75ec6c3e75ec6c
@@ -889,15 +859,45 @@ DATA splat3e75ec6c<>+48(SB)/8, $0x3e75ec6c3e75ec6c
 DATA splat3e75ec6c<>+56(SB)/8, $0x3e75ec6c3e75ec6c
 GLOBL splat3e75ec6c<>(SB), RODATA|NOPTR, $64
 
-DATA splat3f317264<>+0(SB)/8, $0x3f3172643f317264
-DATA splat3f317264<>+8(SB)/8, $0x3f3172643f317264
-DATA splat3f317264<>+16(SB)/8, $0x3f3172643f317264
-DATA splat3f317264<>+24(SB)/8, $0x3f3172643f317264
-DATA splat3f317264<>+32(SB)/8, $0x3f3172643f317264
-DATA splat3f317264<>+40(SB)/8, $0x3f3172643f317264
-DATA splat3f317264<>+48(SB)/8, $0x3f3172643f317264
-DATA splat3f317264<>+56(SB)/8, $0x3f3172643f317264
-GLOBL splat3f317264<>(SB), RODATA|NOPTR, $64
+DATA splat3d64a013<>+0(SB)/8, $0x3d64a0133d64a013
+DATA splat3d64a013<>+8(SB)/8, $0x3d64a0133d64a013
+DATA splat3d64a013<>+16(SB)/8, $0x3d64a0133d64a013
+DATA splat3d64a013<>+24(SB)/8, $0x3d64a0133d64a013
+DATA splat3d64a013<>+32(SB)/8, $0x3d64a0133d64a013
+DATA splat3d64a013<>+40(SB)/8, $0x3d64a0133d64a013
+DATA splat3d64a013<>+48(SB)/8, $0x3d64a0133d64a013
+DATA splat3d64a013<>+56(SB)/8, $0x3d64a0133d64a013
+GLOBL splat3d64a013<>(SB), RODATA|NOPTR, $64
+
+DATA splat3c135b38<>+0(SB)/8, $0x3c135b383c135b38
+DATA splat3c135b38<>+8(SB)/8, $0x3c135b383c135b38
+DATA splat3c135b38<>+16(SB)/8, $0x3c135b383c135b38
+DATA splat3c135b38<>+24(SB)/8, $0x3c135b383c135b38
+DATA splat3c135b38<>+32(SB)/8, $0x3c135b383c135b38
+DATA splat3c135b38<>+40(SB)/8, $0x3c135b383c135b38
+DATA splat3c135b38<>+48(SB)/8, $0x3c135b383c135b38
+DATA splat3c135b38<>+56(SB)/8, $0x3c135b383c135b38
+GLOBL splat3c135b38<>(SB), RODATA|NOPTR, $64
+
+DATA splat3af62541<>+0(SB)/8, $0x3af625413af62541
+DATA splat3af62541<>+8(SB)/8, $0x3af625413af62541
+DATA splat3af62541<>+16(SB)/8, $0x3af625413af62541
+DATA splat3af62541<>+24(SB)/8, $0x3af625413af62541
+DATA splat3af62541<>+32(SB)/8, $0x3af625413af62541
+DATA splat3af62541<>+40(SB)/8, $0x3af625413af62541
+DATA splat3af62541<>+48(SB)/8, $0x3af625413af62541
+DATA splat3af62541<>+56(SB)/8, $0x3af625413af62541
+GLOBL splat3af62541<>(SB), RODATA|NOPTR, $64
+
+DATA splatc2fc0000<>+0(SB)/8, $0xc2fc0000c2fc0000
+DATA splatc2fc0000<>+8(SB)/8, $0xc2fc0000c2fc0000
+DATA splatc2fc0000<>+16(SB)/8, $0xc2fc0000c2fc0000
+DATA splatc2fc0000<>+24(SB)/8, $0xc2fc0000c2fc0000
+DATA splatc2fc0000<>+32(SB)/8, $0xc2fc0000c2fc0000
+DATA splatc2fc0000<>+40(SB)/8, $0xc2fc0000c2fc0000
+DATA splatc2fc0000<>+48(SB)/8, $0xc2fc0000c2fc0000
+DATA splatc2fc0000<>+56(SB)/8, $0xc2fc0000c2fc0000
+GLOBL splatc2fc0000<>(SB), RODATA|NOPTR, $64
 
 DATA splat0000007f<>+0(SB)/8, $0x0000007f0000007f
 DATA splat0000007f<>+8(SB)/8, $0x0000007f0000007f
@@ -930,19 +930,19 @@ whole:
 	VMINPS      Y0, Y2, Y0
 	VMOVUPS     splat3f800000<>+0(SB), Y2
 	VMOVUPS     splatc2fc0000<>+0(SB), Y3
-	VMAXPS      Y0, Y3, Y3
-	VROUNDPS    $0x09, Y3, Y0
-	VSUBPS      Y0, Y3, Y3
+	VMAXPS      Y0, Y3, Y0
+	VROUNDPS    $0x09, Y0, Y3
+	VSUBPS      Y3, Y0, Y0
 	VMOVUPS     splat3af62541<>+0(SB), Y4
-	VFMADD213PS splat3c135b38<>+0(SB), Y3, Y4
-	VFMADD213PS splat3d64a013<>+0(SB), Y3, Y4
-	VFMADD213PS splat3e75ec6c<>+0(SB), Y3, Y4
-	VFMADD213PS splat3f317264<>+0(SB), Y3, Y4
-	VFMADD213PS splat3f800000<>+0(SB), Y3, Y4
-	VCVTPS2DQ   Y0, Y0
-	VPADDD      splat0000007f<>+0(SB), Y0, Y0
-	VPSLLD      $0x17, Y0, Y0
-	VMULPS      Y0, Y4, Y0
+	VFMADD213PS splat3c135b38<>+0(SB), Y0, Y4
+	VFMADD213PS splat3d64a013<>+0(SB), Y0, Y4
+	VFMADD213PS splat3e75ec6c<>+0(SB), Y0, Y4
+	VFMADD213PS splat3f317264<>+0(SB), Y0, Y4
+	VFMADD213PS splat3f800000<>+0(SB), Y0, Y4
+	VCVTPS2DQ   Y3, Y3
+	VPADDD      splat0000007f<>+0(SB), Y3, Y3
+	VPSLLD      $0x17, Y3, Y3
+	VMULPS      Y3, Y4, Y0
 	VADDPS      Y2, Y0, Y0
 	VDIVPS      Y0, Y2, Y0
 	VMULPS      Y0, Y1, Y0
@@ -966,19 +966,19 @@ tail:
 	VMINPS       Y1, Y3, Y1
 	VMOVUPS      splat3f800000<>+0(SB), Y3
 	VMOVUPS      splatc2fc0000<>+0(SB), Y4
-	VMAXPS       Y1, Y4, Y4
-	VROUNDPS     $0x09, Y4, Y1
-	VSUBPS       Y1, Y4, Y4
+	VMAXPS       Y1, Y4, Y1
+	VROUNDPS     $0x09, Y1, Y4
+	VSUBPS       Y4, Y1, Y1
 	VMOVUPS      splat3af62541<>+0(SB), Y5
-	VFMADD213PS  splat3c135b38<>+0(SB), Y4, Y5
-	VFMADD213PS  splat3d64a013<>+0(SB), Y4, Y5
-	VFMADD213PS  splat3e75ec6c<>+0(SB), Y4, Y5
-	VFMADD213PS  splat3f317264<>+0(SB), Y4, Y5
-	VFMADD213PS  splat3f800000<>+0(SB), Y4, Y5
-	VCVTPS2DQ    Y1, Y1
-	VPADDD       splat0000007f<>+0(SB), Y1, Y1
-	VPSLLD       $0x17, Y1, Y1
-	VMULPS       Y1, Y5, Y1
+	VFMADD213PS  splat3c135b38<>+0(SB), Y1, Y5
+	VFMADD213PS  splat3d64a013<>+0(SB), Y1, Y5
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y1, Y5
+	VFMADD213PS  splat3f317264<>+0(SB), Y1, Y5
+	VFMADD213PS  splat3f800000<>+0(SB), Y1, Y5
+	VCVTPS2DQ    Y4, Y4
+	VPADDD       splat0000007f<>+0(SB), Y4, Y4
+	VPSLLD       $0x17, Y4, Y4
+	VMULPS       Y4, Y5, Y1
 	VADDPS       Y3, Y1, Y1
 	VDIVPS       Y1, Y3, Y1
 	VMULPS       Y1, Y2, Y1
@@ -1007,19 +1007,19 @@ whole:
 	VMINPS      Y2, Y1, Y1
 	VMOVUPS     splat3f800000<>+0(SB), Y2
 	VMOVUPS     splatc2fc0000<>+0(SB), Y3
-	VMAXPS      Y1, Y3, Y3
-	VROUNDPS    $0x09, Y3, Y1
-	VSUBPS      Y1, Y3, Y3
+	VMAXPS      Y1, Y3, Y1
+	VROUNDPS    $0x09, Y1, Y3
+	VSUBPS      Y3, Y1, Y1
 	VMOVUPS     splat3af62541<>+0(SB), Y4
-	VFMADD213PS splat3c135b38<>+0(SB), Y3, Y4
-	VFMADD213PS splat3d64a013<>+0(SB), Y3, Y4
-	VFMADD213PS splat3e75ec6c<>+0(SB), Y3, Y4
-	VFMADD213PS splat3f317264<>+0(SB), Y3, Y4
-	VFMADD213PS splat3f800000<>+0(SB), Y3, Y4
-	VCVTPS2DQ   Y1, Y1
-	VPADDD      splat0000007f<>+0(SB), Y1, Y1
-	VPSLLD      $0x17, Y1, Y1
-	VMULPS      Y1, Y4, Y1
+	VFMADD213PS splat3c135b38<>+0(SB), Y1, Y4
+	VFMADD213PS splat3d64a013<>+0(SB), Y1, Y4
+	VFMADD213PS splat3e75ec6c<>+0(SB), Y1, Y4
+	VFMADD213PS splat3f317264<>+0(SB), Y1, Y4
+	VFMADD213PS splat3f800000<>+0(SB), Y1, Y4
+	VCVTPS2DQ   Y3, Y3
+	VPADDD      splat0000007f<>+0(SB), Y3, Y3
+	VPSLLD      $0x17, Y3, Y3
+	VMULPS      Y3, Y4, Y1
 	VADDPS      Y2, Y1, Y1
 	VDIVPS      Y1, Y2, Y1
 	VMULPS      Y1, Y0, Y0
@@ -1048,19 +1048,19 @@ tail:
 	VMINPS       Y3, Y2, Y2
 	VMOVUPS      splat3f800000<>+0(SB), Y3
 	VMOVUPS      splatc2fc0000<>+0(SB), Y4
-	VMAXPS       Y2, Y4, Y4
-	VROUNDPS     $0x09, Y4, Y2
-	VSUBPS       Y2, Y4, Y4
+	VMAXPS       Y2, Y4, Y2
+	VROUNDPS     $0x09, Y2, Y4
+	VSUBPS       Y4, Y2, Y2
 	VMOVUPS      splat3af62541<>+0(SB), Y5
-	VFMADD213PS  splat3c135b38<>+0(SB), Y4, Y5
-	VFMADD213PS  splat3d64a013<>+0(SB), Y4, Y5
-	VFMADD213PS  splat3e75ec6c<>+0(SB), Y4, Y5
-	VFMADD213PS  splat3f317264<>+0(SB), Y4, Y5
-	VFMADD213PS  splat3f800000<>+0(SB), Y4, Y5
-	VCVTPS2DQ    Y2, Y2
-	VPADDD       splat0000007f<>+0(SB), Y2, Y2
-	VPSLLD       $0x17, Y2, Y2
-	VMULPS       Y2, Y5, Y2
+	VFMADD213PS  splat3c135b38<>+0(SB), Y2, Y5
+	VFMADD213PS  splat3d64a013<>+0(SB), Y2, Y5
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y2, Y5
+	VFMADD213PS  splat3f317264<>+0(SB), Y2, Y5
+	VFMADD213PS  splat3f800000<>+0(SB), Y2, Y5
+	VCVTPS2DQ    Y4, Y4
+	VPADDD       splat0000007f<>+0(SB), Y4, Y4
+	VPSLLD       $0x17, Y4, Y4
+	VMULPS       Y4, Y5, Y2
 	VADDPS       Y3, Y2, Y2
 	VDIVPS       Y2, Y3, Y2
 	VMULPS       Y2, Y1, Y1
@@ -1098,19 +1098,19 @@ whole:
 	VMINPS      Y1, Y2, Y1
 	VMOVUPS     splat3f800000<>+0(SB), Y2
 	VMOVUPS     splatc2fc0000<>+0(SB), Y3
-	VMAXPS      Y1, Y3, Y3
-	VROUNDPS    $0x09, Y3, Y1
-	VSUBPS      Y1, Y3, Y3
+	VMAXPS      Y1, Y3, Y1
+	VROUNDPS    $0x09, Y1, Y3
+	VSUBPS      Y3, Y1, Y1
 	VMOVUPS     splat3af62541<>+0(SB), Y4
-	VFMADD213PS splat3c135b38<>+0(SB), Y3, Y4
-	VFMADD213PS splat3d64a013<>+0(SB), Y3, Y4
-	VFMADD213PS splat3e75ec6c<>+0(SB), Y3, Y4
-	VFMADD213PS splat3f317264<>+0(SB), Y3, Y4
-	VFMADD213PS splat3f800000<>+0(SB), Y3, Y4
-	VCVTPS2DQ   Y1, Y1
-	VPADDD      splat0000007f<>+0(SB), Y1, Y1
-	VPSLLD      $0x17, Y1, Y1
-	VMULPS      Y1, Y4, Y1
+	VFMADD213PS splat3c135b38<>+0(SB), Y1, Y4
+	VFMADD213PS splat3d64a013<>+0(SB), Y1, Y4
+	VFMADD213PS splat3e75ec6c<>+0(SB), Y1, Y4
+	VFMADD213PS splat3f317264<>+0(SB), Y1, Y4
+	VFMADD213PS splat3f800000<>+0(SB), Y1, Y4
+	VCVTPS2DQ   Y3, Y3
+	VPADDD      splat0000007f<>+0(SB), Y3, Y3
+	VPSLLD      $0x17, Y3, Y3
+	VMULPS      Y3, Y4, Y1
 	VADDPS      Y2, Y1, Y1
 	VDIVPS      Y1, Y2, Y1
 	VMULPS      Y1, Y0, Y0
@@ -1136,19 +1136,19 @@ tail:
 	VMINPS       Y2, Y3, Y2
 	VMOVUPS      splat3f800000<>+0(SB), Y3
 	VMOVUPS      splatc2fc0000<>+0(SB), Y4
-	VMAXPS       Y2, Y4, Y4
-	VROUNDPS     $0x09, Y4, Y2
-	VSUBPS       Y2, Y4, Y4
+	VMAXPS       Y2, Y4, Y2
+	VROUNDPS     $0x09, Y2, Y4
+	VSUBPS       Y4, Y2, Y2
 	VMOVUPS      splat3af62541<>+0(SB), Y5
-	VFMADD213PS  splat3c135b38<>+0(SB), Y4, Y5
-	VFMADD213PS  splat3d64a013<>+0(SB), Y4, Y5
-	VFMADD213PS  splat3e75ec6c<>+0(SB), Y4, Y5
-	VFMADD213PS  splat3f317264<>+0(SB), Y4, Y5
-	VFMADD213PS  splat3f800000<>+0(SB), Y4, Y5
-	VCVTPS2DQ    Y2, Y2
-	VPADDD       splat0000007f<>+0(SB), Y2, Y2
-	VPSLLD       $0x17, Y2, Y2
-	VMULPS       Y2, Y5, Y2
+	VFMADD213PS  splat3c135b38<>+0(SB), Y2, Y5
+	VFMADD213PS  splat3d64a013<>+0(SB), Y2, Y5
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y2, Y5
+	VFMADD213PS  splat3f317264<>+0(SB), Y2, Y5
+	VFMADD213PS  splat3f800000<>+0(SB), Y2, Y5
+	VCVTPS2DQ    Y4, Y4
+	VPADDD       splat0000007f<>+0(SB), Y4, Y4
+	VPSLLD       $0x17, Y4, Y4
+	VMULPS       Y4, Y5, Y2
 	VADDPS       Y3, Y2, Y2
 	VDIVPS       Y2, Y3, Y2
 	VMULPS       Y2, Y1, Y1
@@ -1157,16 +1157,6 @@ tail:
 done:
 	VZEROUPPER
 	RET
-
-DATA splat3d922279<>+0(SB)/8, $0x3d9222793d922279
-DATA splat3d922279<>+8(SB)/8, $0x3d9222793d922279
-DATA splat3d922279<>+16(SB)/8, $0x3d9222793d922279
-DATA splat3d922279<>+24(SB)/8, $0x3d9222793d922279
-DATA splat3d922279<>+32(SB)/8, $0x3d9222793d922279
-DATA splat3d922279<>+40(SB)/8, $0x3d9222793d922279
-DATA splat3d922279<>+48(SB)/8, $0x3d9222793d922279
-DATA splat3d922279<>+56(SB)/8, $0x3d9222793d922279
-GLOBL splat3d922279<>(SB), RODATA|NOPTR, $64
 
 DATA splat3fcc422a<>+0(SB)/8, $0x3fcc422a3fcc422a
 DATA splat3fcc422a<>+8(SB)/8, $0x3fcc422a3fcc422a
@@ -1177,6 +1167,16 @@ DATA splat3fcc422a<>+40(SB)/8, $0x3fcc422a3fcc422a
 DATA splat3fcc422a<>+48(SB)/8, $0x3fcc422a3fcc422a
 DATA splat3fcc422a<>+56(SB)/8, $0x3fcc422a3fcc422a
 GLOBL splat3fcc422a<>(SB), RODATA|NOPTR, $64
+
+DATA splat3d922279<>+0(SB)/8, $0x3d9222793d922279
+DATA splat3d922279<>+8(SB)/8, $0x3d9222793d922279
+DATA splat3d922279<>+16(SB)/8, $0x3d9222793d922279
+DATA splat3d922279<>+24(SB)/8, $0x3d9222793d922279
+DATA splat3d922279<>+32(SB)/8, $0x3d9222793d922279
+DATA splat3d922279<>+40(SB)/8, $0x3d9222793d922279
+DATA splat3d922279<>+48(SB)/8, $0x3d9222793d922279
+DATA splat3d922279<>+56(SB)/8, $0x3d9222793d922279
+GLOBL splat3d922279<>(SB), RODATA|NOPTR, $64
 
 // func geluGradAVX2(dst []float32, grad []float32, x []float32)
 // Requires: AVX, AVX2, FMA3, MMX+
@@ -1205,19 +1205,19 @@ whole:
 	VMINPS      Y1, Y2, Y1
 	VMOVUPS     splat3f800000<>+0(SB), Y2
 	VMOVUPS     splatc2fc0000<>+0(SB), Y3
-	VMAXPS      Y1, Y3, Y3
-	VROUNDPS    $0x09, Y3, Y1
-	VSUBPS      Y1, Y3, Y3
+	VMAXPS      Y1, Y3, Y1
+	VROUNDPS    $0x09, Y1, Y3
+	VSUBPS      Y3, Y1, Y1
 	VMOVUPS     splat3af62541<>+0(SB), Y4
-	VFMADD213PS splat3c135b38<>+0(SB), Y3, Y4
-	VFMADD213PS splat3d64a013<>+0(SB), Y3, Y4
-	VFMADD213PS splat3e75ec6c<>+0(SB), Y3, Y4
-	VFMADD213PS splat3f317264<>+0(SB), Y3, Y4
-	VFMADD213PS splat3f800000<>+0(SB), Y3, Y4
-	VCVTPS2DQ   Y1, Y1
-	VPADDD      splat0000007f<>+0(SB), Y1, Y1
-	VPSLLD      $0x17, Y1, Y1
-	VMULPS      Y1, Y4, Y1
+	VFMADD213PS splat3c135b38<>+0(SB), Y1, Y4
+	VFMADD213PS splat3d64a013<>+0(SB), Y1, Y4
+	VFMADD213PS splat3e75ec6c<>+0(SB), Y1, Y4
+	VFMADD213PS splat3f317264<>+0(SB), Y1, Y4
+	VFMADD213PS splat3f800000<>+0(SB), Y1, Y4
+	VCVTPS2DQ   Y3, Y3
+	VPADDD      splat0000007f<>+0(SB), Y3, Y3
+	VPSLLD      $0x17, Y3, Y3
+	VMULPS      Y3, Y4, Y1
 	VADDPS      Y2, Y1, Y1
 	VDIVPS      Y1, Y2, Y1
 	VMULPS      Y1, Y0, Y0
@@ -1254,19 +1254,19 @@ tail:
 	VMINPS       Y2, Y3, Y2
 	VMOVUPS      splat3f800000<>+0(SB), Y3
 	VMOVUPS      splatc2fc0000<>+0(SB), Y4
-	VMAXPS       Y2, Y4, Y4
-	VROUNDPS     $0x09, Y4, Y2
-	VSUBPS       Y2, Y4, Y4
+	VMAXPS       Y2, Y4, Y2
+	VROUNDPS     $0x09, Y2, Y4
+	VSUBPS       Y4, Y2, Y2
 	VMOVUPS      splat3af62541<>+0(SB), Y5
-	VFMADD213PS  splat3c135b38<>+0(SB), Y4, Y5
-	VFMADD213PS  splat3d64a013<>+0(SB), Y4, Y5
-	VFMADD213PS  splat3e75ec6c<>+0(SB), Y4, Y5
-	VFMADD213PS  splat3f317264<>+0(SB), Y4, Y5
-	VFMADD213PS  splat3f800000<>+0(SB), Y4, Y5
-	VCVTPS2DQ    Y2, Y2
-	VPADDD       splat0000007f<>+0(SB), Y2, Y2
-	VPSLLD       $0x17, Y2, Y2
-	VMULPS       Y2, Y5, Y2
+	VFMADD213PS  splat3c135b38<>+0(SB), Y2, Y5
+	VFMADD213PS  splat3d64a013<>+0(SB), Y2, Y5
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y2, Y5
+	VFMADD213PS  splat3f317264<>+0(SB), Y2, Y5
+	VFMADD213PS  splat3f800000<>+0(SB), Y2, Y5
+	VCVTPS2DQ    Y4, Y4
+	VPADDD       splat0000007f<>+0(SB), Y4, Y4
+	VPSLLD       $0x17, Y4, Y4
+	VMULPS       Y4, Y5, Y2
 	VADDPS       Y3, Y2, Y2
 	VDIVPS       Y2, Y3, Y2
 	VMULPS       Y2, Y1, Y1
@@ -1308,19 +1308,19 @@ whole:
 	VORPS       splat80000000<>+0(SB), Y0, Y1
 	VMULPS      splat3fb8aa3b<>+0(SB), Y1, Y1
 	VMOVUPS     splatc2fc0000<>+0(SB), Y2
-	VMAXPS      Y1, Y2, Y2
-	VROUNDPS    $0x09, Y2, Y1
-	VSUBPS      Y1, Y2, Y2
+	VMAXPS      Y1, Y2, Y1
+	VROUNDPS    $0x09, Y1, Y2
+	VSUBPS      Y2, Y1, Y1
 	VMOVUPS     splat3af62541<>+0(SB), Y3
-	VFMADD213PS splat3c135b38<>+0(SB), Y2, Y3
-	VFMADD213PS splat3d64a013<>+0(SB), Y2, Y3
-	VFMADD213PS splat3e75ec6c<>+0(SB), Y2, Y3
-	VFMADD213PS splat3f317264<>+0(SB), Y2, Y3
-	VFMADD213PS splat3f800000<>+0(SB), Y2, Y3
-	VCVTPS2DQ   Y1, Y1
-	VPADDD      splat0000007f<>+0(SB), Y1, Y1
-	VPSLLD      $0x17, Y1, Y1
-	VMULPS      Y1, Y3, Y1
+	VFMADD213PS splat3c135b38<>+0(SB), Y1, Y3
+	VFMADD213PS splat3d64a013<>+0(SB), Y1, Y3
+	VFMADD213PS splat3e75ec6c<>+0(SB), Y1, Y3
+	VFMADD213PS splat3f317264<>+0(SB), Y1, Y3
+	VFMADD213PS splat3f800000<>+0(SB), Y1, Y3
+	VCVTPS2DQ   Y2, Y2
+	VPADDD      splat0000007f<>+0(SB), Y2, Y2
+	VPSLLD      $0x17, Y2, Y2
+	VMULPS      Y2, Y3, Y1
 	VADDPS      splat40000000<>+0(SB), Y1, Y2
 	VDIVPS      Y2, Y1, Y1
 	VMULPS      Y1, Y1, Y2
@@ -1351,19 +1351,19 @@ tail:
 	VORPS        splat80000000<>+0(SB), Y1, Y2
 	VMULPS       splat3fb8aa3b<>+0(SB), Y2, Y2
 	VMOVUPS      splatc2fc0000<>+0(SB), Y3
-	VMAXPS       Y2, Y3, Y3
-	VROUNDPS     $0x09, Y3, Y2
-	VSUBPS       Y2, Y3, Y3
+	VMAXPS       Y2, Y3, Y2
+	VROUNDPS     $0x09, Y2, Y3
+	VSUBPS       Y3, Y2, Y2
 	VMOVUPS      splat3af62541<>+0(SB), Y4
-	VFMADD213PS  splat3c135b38<>+0(SB), Y3, Y4
-	VFMADD213PS  splat3d64a013<>+0(SB), Y3, Y4
-	VFMADD213PS  splat3e75ec6c<>+0(SB), Y3, Y4
-	VFMADD213PS  splat3f317264<>+0(SB), Y3, Y4
-	VFMADD213PS  splat3f800000<>+0(SB), Y3, Y4
-	VCVTPS2DQ    Y2, Y2
-	VPADDD       splat0000007f<>+0(SB), Y2, Y2
-	VPSLLD       $0x17, Y2, Y2
-	VMULPS       Y2, Y4, Y2
+	VFMADD213PS  splat3c135b38<>+0(SB), Y2, Y4
+	VFMADD213PS  splat3d64a013<>+0(SB), Y2, Y4
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y2, Y4
+	VFMADD213PS  splat3f317264<>+0(SB), Y2, Y4
+	VFMADD213PS  splat3f800000<>+0(SB), Y2, Y4
+	VCVTPS2DQ    Y3, Y3
+	VPADDD       splat0000007f<>+0(SB), Y3, Y3
+	VPSLLD       $0x17, Y3, Y3
+	VMULPS       Y3, Y4, Y2
 	VADDPS       splat40000000<>+0(SB), Y2, Y3
 	VDIVPS       Y3, Y2, Y2
 	VMULPS       Y2, Y2, Y3
@@ -1414,45 +1414,15 @@ DATA splat40000000<>+48(SB)/8, $0x4000000040000000
 DATA splat40000000<>+56(SB)/8, $0x4000000040000000
 GLOBL splat40000000<>(SB), RODATA|NOPTR, $64
 
-DATA splat3e1d89d9<>+0(SB)/8, $0x3e1d89d93e1d89d9
-DATA splat3e1d89d9<>+8(SB)/8, $0x3e1d89d93e1d89d9
-DATA splat3e1d89d9<>+16(SB)/8, $0x3e1d89d93e1d89d9
-DATA splat3e1d89d9<>+24(SB)/8, $0x3e1d89d93e1d89d9
-DATA splat3e1d89d9<>+32(SB)/8, $0x3e1d89d93e1d89d9
-DATA splat3e1d89d9<>+40(SB)/8, $0x3e1d89d93e1d89d9
-DATA splat3e1d89d9<>+48(SB)/8, $0x3e1d89d93e1d89d9
-DATA splat3e1d89d9<>+56(SB)/8, $0x3e1d89d93e1d89d9
-GLOBL splat3e1d89d9<>(SB), RODATA|NOPTR, $64
-
-DATA splat3e3a2e8c<>+0(SB)/8, $0x3e3a2e8c3e3a2e8c
-DATA splat3e3a2e8c<>+8(SB)/8, $0x3e3a2e8c3e3a2e8c
-DATA splat3e3a2e8c<>+16(SB)/8, $0x3e3a2e8c3e3a2e8c
-DATA splat3e3a2e8c<>+24(SB)/8, $0x3e3a2e8c3e3a2e8c
-DATA splat3e3a2e8c<>+32(SB)/8, $0x3e3a2e8c3e3a2e8c
-DATA splat3e3a2e8c<>+40(SB)/8, $0x3e3a2e8c3e3a2e8c
-DATA splat3e3a2e8c<>+48(SB)/8, $0x3e3a2e8c3e3a2e8c
-DATA splat3e3a2e8c<>+56(SB)/8, $0x3e3a2e8c3e3a2e8c
-GLOBL splat3e3a2e8c<>(SB), RODATA|NOPTR, $64
-
-DATA splat3e638e39<>+0(SB)/8, $0x3e638e393e638e39
-DATA splat3e638e39<>+8(SB)/8, $0x3e638e393e638e39
-DATA splat3e638e39<>+16(SB)/8, $0x3e638e393e638e39
-DATA splat3e638e39<>+24(SB)/8, $0x3e638e393e638e39
-DATA splat3e638e39<>+32(SB)/8, $0x3e638e393e638e39
-DATA splat3e638e39<>+40(SB)/8, $0x3e638e393e638e39
-DATA splat3e638e39<>+48(SB)/8, $0x3e638e393e638e39
-DATA splat3e638e39<>+56(SB)/8, $0x3e638e393e638e39
-GLOBL splat3e638e39<>(SB), RODATA|NOPTR, $64
-
-DATA splat3e924925<>+0(SB)/8, $0x3e9249253e924925
-DATA splat3e924925<>+8(SB)/8, $0x3e9249253e924925
-DATA splat3e924925<>+16(SB)/8, $0x3e9249253e924925
-DATA splat3e924925<>+24(SB)/8, $0x3e9249253e924925
-DATA splat3e924925<>+32(SB)/8, $0x3e9249253e924925
-DATA splat3e924925<>+40(SB)/8, $0x3e9249253e924925
-DATA splat3e924925<>+48(SB)/8, $0x3e9249253e924925
-DATA splat3e924925<>+56(SB)/8, $0x3e9249253e924925
-GLOBL splat3e924925<>(SB), RODATA|NOPTR, $64
+DATA splat3f2aaaab<>+0(SB)/8, $0x3f2aaaab3f2aaaab
+DATA splat3f2aaaab<>+8(SB)/8, $0x3f2aaaab3f2aaaab
+DATA splat3f2aaaab<>+16(SB)/8, $0x3f2aaaab3f2aaaab
+DATA splat3f2aaaab<>+24(SB)/8, $0x3f2aaaab3f2aaaab
+DATA splat3f2aaaab<>+32(SB)/8, $0x3f2aaaab3f2aaaab
+DATA splat3f2aaaab<>+40(SB)/8, $0x3f2aaaab3f2aaaab
+DATA splat3f2aaaab<>+48(SB)/8, $0x3f2aaaab3f2aaaab
+DATA splat3f2aaaab<>+56(SB)/8, $0x3f2aaaab3f2aaaab
+GLOBL splat3f2aaaab<>(SB), RODATA|NOPTR, $64
 
 DATA splat3ecccccd<>+0(SB)/8, $0x3ecccccd3ecccccd
 DATA splat3ecccccd<>+8(SB)/8, $0x3ecccccd3ecccccd
@@ -1464,15 +1434,45 @@ DATA splat3ecccccd<>+48(SB)/8, $0x3ecccccd3ecccccd
 DATA splat3ecccccd<>+56(SB)/8, $0x3ecccccd3ecccccd
 GLOBL splat3ecccccd<>(SB), RODATA|NOPTR, $64
 
-DATA splat3f2aaaab<>+0(SB)/8, $0x3f2aaaab3f2aaaab
-DATA splat3f2aaaab<>+8(SB)/8, $0x3f2aaaab3f2aaaab
-DATA splat3f2aaaab<>+16(SB)/8, $0x3f2aaaab3f2aaaab
-DATA splat3f2aaaab<>+24(SB)/8, $0x3f2aaaab3f2aaaab
-DATA splat3f2aaaab<>+32(SB)/8, $0x3f2aaaab3f2aaaab
-DATA splat3f2aaaab<>+40(SB)/8, $0x3f2aaaab3f2aaaab
-DATA splat3f2aaaab<>+48(SB)/8, $0x3f2aaaab3f2aaaab
-DATA splat3f2aaaab<>+56(SB)/8, $0x3f2aaaab3f2aaaab
-GLOBL splat3f2aaaab<>(SB), RODATA|NOPTR, $64
+DATA splat3e924925<>+0(SB)/8, $0x3e9249253e924925
+DATA splat3e924925<>+8(SB)/8, $0x3e9249253e924925
+DATA splat3e924925<>+16(SB)/8, $0x3e9249253e924925
+DATA splat3e924925<>+24(SB)/8, $0x3e9249253e924925
+DATA splat3e924925<>+32(SB)/8, $0x3e9249253e924925
+DATA splat3e924925<>+40(SB)/8, $0x3e9249253e924925
+DATA splat3e924925<>+48(SB)/8, $0x3e9249253e924925
+DATA splat3e924925<>+56(SB)/8, $0x3e9249253e924925
+GLOBL splat3e924925<>(SB), RODATA|NOPTR, $64
+
+DATA splat3e638e39<>+0(SB)/8, $0x3e638e393e638e39
+DATA splat3e638e39<>+8(SB)/8, $0x3e638e393e638e39
+DATA splat3e638e39<>+16(SB)/8, $0x3e638e393e638e39
+DATA splat3e638e39<>+24(SB)/8, $0x3e638e393e638e39
+DATA splat3e638e39<>+32(SB)/8, $0x3e638e393e638e39
+DATA splat3e638e39<>+40(SB)/8, $0x3e638e393e638e39
+DATA splat3e638e39<>+48(SB)/8, $0x3e638e393e638e39
+DATA splat3e638e39<>+56(SB)/8, $0x3e638e393e638e39
+GLOBL splat3e638e39<>(SB), RODATA|NOPTR, $64
+
+DATA splat3e3a2e8c<>+0(SB)/8, $0x3e3a2e8c3e3a2e8c
+DATA splat3e3a2e8c<>+8(SB)/8, $0x3e3a2e8c3e3a2e8c
+DATA splat3e3a2e8c<>+16(SB)/8, $0x3e3a2e8c3e3a2e8c
+DATA splat3e3a2e8c<>+24(SB)/8, $0x3e3a2e8c3e3a2e8c
+DATA splat3e3a2e8c<>+32(SB)/8, $0x3e3a2e8c3e3a2e8c
+DATA splat3e3a2e8c<>+40(SB)/8, $0x3e3a2e8c3e3a2e8c
+DATA splat3e3a2e8c<>+48(SB)/8, $0x3e3a2e8c3e3a2e8c
+DATA splat3e3a2e8c<>+56(SB)/8, $0x3e3a2e8c3e3a2e8c
+GLOBL splat3e3a2e8c<>(SB), RODATA|NOPTR, $64
+
+DATA splat3e1d89d9<>+0(SB)/8, $0x3e1d89d93e1d89d9
+DATA splat3e1d89d9<>+8(SB)/8, $0x3e1d89d93e1d89d9
+DATA splat3e1d89d9<>+16(SB)/8, $0x3e1d89d93e1d89d9
+DATA splat3e1d89d9<>+24(SB)/8, $0x3e1d89d93e1d89d9
+DATA splat3e1d89d9<>+32(SB)/8, $0x3e1d89d93e1d89d9
+DATA splat3e1d89d9<>+40(SB)/8, $0x3e1d89d93e1d89d9
+DATA splat3e1d89d9<>+48(SB)/8, $0x3e1d89d93e1d89d9
+DATA splat3e1d89d9<>+56(SB)/8, $0x3e1d89d93e1d89d9
+GLOBL splat3e1d89d9<>(SB), RODATA|NOPTR, $64
 
 // func softplusGradAVX2(dst []float32, grad []float32, x []float32)
 // Requires: AVX, AVX2, FMA3, MMX+
@@ -1493,19 +1493,19 @@ whole:
 	VMINPS      Y0, Y1, Y0
 	VMOVUPS     splat3f800000<>+0(SB), Y1
 	VMOVUPS     splatc2fc0000<>+0(SB), Y2
-	VMAXPS      Y0, Y2, Y2
-	VROUNDPS    $0x09, Y2, Y0
-	VSUBPS      Y0, Y2, Y2
+	VMAXPS      Y0, Y2, Y0
+	VROUNDPS    $0x09, Y0, Y2
+	VSUBPS      Y2, Y0, Y0
 	VMOVUPS     splat3af62541<>+0(SB), Y3
-	VFMADD213PS splat3c135b38<>+0(SB), Y2, Y3
-	VFMADD213PS splat3d64a013<>+0(SB), Y2, Y3
-	VFMADD213PS splat3e75ec6c<>+0(SB), Y2, Y3
-	VFMADD213PS splat3f317264<>+0(SB), Y2, Y3
-	VFMADD213PS splat3f800000<>+0(SB), Y2, Y3
-	VCVTPS2DQ   Y0, Y0
-	VPADDD      splat0000007f<>+0(SB), Y0, Y0
-	VPSLLD      $0x17, Y0, Y0
-	VMULPS      Y0, Y3, Y0
+	VFMADD213PS splat3c135b38<>+0(SB), Y0, Y3
+	VFMADD213PS splat3d64a013<>+0(SB), Y0, Y3
+	VFMADD213PS splat3e75ec6c<>+0(SB), Y0, Y3
+	VFMADD213PS splat3f317264<>+0(SB), Y0, Y3
+	VFMADD213PS splat3f800000<>+0(SB), Y0, Y3
+	VCVTPS2DQ   Y2, Y2
+	VPADDD      splat0000007f<>+0(SB), Y2, Y2
+	VPSLLD      $0x17, Y2, Y2
+	VMULPS      Y2, Y3, Y0
 	VADDPS      Y1, Y0, Y0
 	VDIVPS      Y0, Y1, Y0
 	PREFETCHT0  3072(DX)(AX*4)
@@ -1529,19 +1529,19 @@ tail:
 	VMINPS       Y1, Y2, Y1
 	VMOVUPS      splat3f800000<>+0(SB), Y2
 	VMOVUPS      splatc2fc0000<>+0(SB), Y3
-	VMAXPS       Y1, Y3, Y3
-	VROUNDPS     $0x09, Y3, Y1
-	VSUBPS       Y1, Y3, Y3
+	VMAXPS       Y1, Y3, Y1
+	VROUNDPS     $0x09, Y1, Y3
+	VSUBPS       Y3, Y1, Y1
 	VMOVUPS      splat3af62541<>+0(SB), Y4
-	VFMADD213PS  splat3c135b38<>+0(SB), Y3, Y4
-	VFMADD213PS  splat3d64a013<>+0(SB), Y3, Y4
-	VFMADD213PS  splat3e75ec6c<>+0(SB), Y3, Y4
-	VFMADD213PS  splat3f317264<>+0(SB), Y3, Y4
-	VFMADD213PS  splat3f800000<>+0(SB), Y3, Y4
-	VCVTPS2DQ    Y1, Y1
-	VPADDD       splat0000007f<>+0(SB), Y1, Y1
-	VPSLLD       $0x17, Y1, Y1
-	VMULPS       Y1, Y4, Y1
+	VFMADD213PS  splat3c135b38<>+0(SB), Y1, Y4
+	VFMADD213PS  splat3d64a013<>+0(SB), Y1, Y4
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y1, Y4
+	VFMADD213PS  splat3f317264<>+0(SB), Y1, Y4
+	VFMADD213PS  splat3f800000<>+0(SB), Y1, Y4
+	VCVTPS2DQ    Y3, Y3
+	VPADDD       splat0000007f<>+0(SB), Y3, Y3
+	VPSLLD       $0x17, Y3, Y3
+	VMULPS       Y3, Y4, Y1
 	VADDPS       Y2, Y1, Y1
 	VDIVPS       Y1, Y2, Y1
 	VMASKMOVPS   (DX)(AX*4), Y0, Y2
@@ -1926,19 +1926,19 @@ token0:
 state0:
 	VMULPS       (R10), Y0, Y3
 	VMOVUPS      splatc2fc0000<>+0(SB), Y4
-	VMAXPS       Y3, Y4, Y4
-	VROUNDPS     $0x09, Y4, Y3
-	VSUBPS       Y3, Y4, Y4
+	VMAXPS       Y3, Y4, Y3
+	VROUNDPS     $0x09, Y3, Y4
+	VSUBPS       Y4, Y3, Y3
 	VMOVUPS      splat3af62541<>+0(SB), Y5
-	VFMADD213PS  splat3c135b38<>+0(SB), Y4, Y5
-	VFMADD213PS  splat3d64a013<>+0(SB), Y4, Y5
-	VFMADD213PS  splat3e75ec6c<>+0(SB), Y4, Y5
-	VFMADD213PS  splat3f317264<>+0(SB), Y4, Y5
-	VFMADD213PS  splat3f800000<>+0(SB), Y4, Y5
-	VCVTPS2DQ    Y3, Y3
-	VPADDD       splat0000007f<>+0(SB), Y3, Y3
-	VPSLLD       $0x17, Y3, Y3
-	VMULPS       Y3, Y5, Y3
+	VFMADD213PS  splat3c135b38<>+0(SB), Y3, Y5
+	VFMADD213PS  splat3d64a013<>+0(SB), Y3, Y5
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y3, Y5
+	VFMADD213PS  splat3f317264<>+0(SB), Y3, Y5
+	VFMADD213PS  splat3f800000<>+0(SB), Y3, Y5
+	VCVTPS2DQ    Y4, Y4
+	VPADDD       splat0000007f<>+0(SB), Y4, Y4
+	VPSLLD       $0x17, Y4, Y4
+	VMULPS       Y4, Y5, Y3
 	VBROADCASTSS (BX), Y4
 	VMULPS       Y4, Y1, Y4
 	VFMADD231PS  (R11), Y3, Y4
@@ -1979,19 +1979,19 @@ token32:
 state32:
 	VMULPS       32(R10), Y0, Y3
 	VMOVUPS      splatc2fc0000<>+0(SB), Y4
-	VMAXPS       Y3, Y4, Y4
-	VROUNDPS     $0x09, Y4, Y3
-	VSUBPS       Y3, Y4, Y4
+	VMAXPS       Y3, Y4, Y3
+	VROUNDPS     $0x09, Y3, Y4
+	VSUBPS       Y4, Y3, Y3
 	VMOVUPS      splat3af62541<>+0(SB), Y5
-	VFMADD213PS  splat3c135b38<>+0(SB), Y4, Y5
-	VFMADD213PS  splat3d64a013<>+0(SB), Y4, Y5
-	VFMADD213PS  splat3e75ec6c<>+0(SB), Y4, Y5
-	VFMADD213PS  splat3f317264<>+0(SB), Y4, Y5
-	VFMADD213PS  splat3f800000<>+0(SB), Y4, Y5
-	VCVTPS2DQ    Y3, Y3
-	VPADDD       splat0000007f<>+0(SB), Y3, Y3
-	VPSLLD       $0x17, Y3, Y3
-	VMULPS       Y3, Y5, Y3
+	VFMADD213PS  splat3c135b38<>+0(SB), Y3, Y5
+	VFMADD213PS  splat3d64a013<>+0(SB), Y3, Y5
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y3, Y5
+	VFMADD213PS  splat3f317264<>+0(SB), Y3, Y5
+	VFMADD213PS  splat3f800000<>+0(SB), Y3, Y5
+	VCVTPS2DQ    Y4, Y4
+	VPADDD       splat0000007f<>+0(SB), Y4, Y4
+	VPSLLD       $0x17, Y4, Y4
+	VMULPS       Y4, Y5, Y3
 	VBROADCASTSS (BX), Y4
 	VMULPS       Y4, Y1, Y4
 	VFMADD231PS  32(R11), Y3, Y4
@@ -2011,6 +2011,844 @@ state32:
 	ADDQ         $+1024, DX
 	DECQ         R9
 	JNZ          token32
+	VZEROUPPER
+	RET
+
+// func recur16AVX2(y []float32, delta []float32, input []float32, rates []float32, b []float32, c []float32, length int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·recur16AVX2(SB), NOSPLIT, $0-152
+	MOVQ    y_base+0(FP), AX
+	MOVQ    delta_base+24(FP), CX
+	MOVQ    input_base+48(FP), DX
+	MOVQ    rates_base+72(FP), BX
+	MOVQ    b_base+96(FP), SI
+	MOVQ    c_base+120(FP), DI
+	VMOVUPS splat00000000<>+0(SB), Y0
+	VMOVUPS splat00000000<>+0(SB), Y1
+	VMOVUPS splat00000000<>+0(SB), Y2
+	VMOVUPS splat00000000<>+0(SB), Y3
+	MOVQ    length+144(FP), R8
+
+token0_0:
+	VMOVUPS      (CX), Y4
+	VMOVUPS      (DX), Y5
+	VMOVUPS      splat00000000<>+0(SB), Y6
+	VMULPS       (BX), Y4, Y7
+	VMULPS       64(BX), Y4, Y8
+	VMOVUPS      splatc2fc0000<>+0(SB), Y9
+	VMAXPS       Y7, Y9, Y7
+	VMOVUPS      splatc2fc0000<>+0(SB), Y9
+	VMAXPS       Y8, Y9, Y8
+	VROUNDPS     $0x09, Y7, Y9
+	VROUNDPS     $0x09, Y8, Y10
+	VSUBPS       Y9, Y7, Y7
+	VSUBPS       Y10, Y8, Y8
+	VMOVUPS      splat3af62541<>+0(SB), Y11
+	VMOVUPS      splat3af62541<>+0(SB), Y12
+	VFMADD213PS  splat3c135b38<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3c135b38<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3d64a013<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3d64a013<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3f317264<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3f317264<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3f800000<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3f800000<>+0(SB), Y8, Y12
+	VCVTPS2DQ    Y9, Y9
+	VPADDD       splat0000007f<>+0(SB), Y9, Y9
+	VPSLLD       $0x17, Y9, Y9
+	VMULPS       Y9, Y11, Y7
+	VCVTPS2DQ    Y10, Y10
+	VPADDD       splat0000007f<>+0(SB), Y10, Y10
+	VPSLLD       $0x17, Y10, Y10
+	VMULPS       Y10, Y12, Y8
+	VBROADCASTSS (SI), Y9
+	VMULPS       Y9, Y5, Y9
+	VFMADD213PS  Y9, Y7, Y0
+	VBROADCASTSS (DI), Y7
+	VFMADD231PS  Y7, Y0, Y6
+	VBROADCASTSS 4(SI), Y7
+	VMULPS       Y7, Y5, Y7
+	VFMADD213PS  Y7, Y8, Y1
+	VBROADCASTSS 4(DI), Y7
+	VFMADD231PS  Y7, Y1, Y6
+	VMULPS       128(BX), Y4, Y7
+	VMULPS       192(BX), Y4, Y4
+	VMOVUPS      splatc2fc0000<>+0(SB), Y8
+	VMAXPS       Y7, Y8, Y7
+	VMOVUPS      splatc2fc0000<>+0(SB), Y8
+	VMAXPS       Y4, Y8, Y4
+	VROUNDPS     $0x09, Y7, Y8
+	VROUNDPS     $0x09, Y4, Y9
+	VSUBPS       Y8, Y7, Y7
+	VSUBPS       Y9, Y4, Y4
+	VMOVUPS      splat3af62541<>+0(SB), Y10
+	VMOVUPS      splat3af62541<>+0(SB), Y11
+	VFMADD213PS  splat3c135b38<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3c135b38<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3d64a013<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3d64a013<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3f317264<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3f317264<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3f800000<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3f800000<>+0(SB), Y4, Y11
+	VCVTPS2DQ    Y8, Y8
+	VPADDD       splat0000007f<>+0(SB), Y8, Y8
+	VPSLLD       $0x17, Y8, Y8
+	VMULPS       Y8, Y10, Y4
+	VCVTPS2DQ    Y9, Y9
+	VPADDD       splat0000007f<>+0(SB), Y9, Y9
+	VPSLLD       $0x17, Y9, Y9
+	VMULPS       Y9, Y11, Y7
+	VBROADCASTSS 8(SI), Y8
+	VMULPS       Y8, Y5, Y8
+	VFMADD213PS  Y8, Y4, Y2
+	VBROADCASTSS 8(DI), Y4
+	VFMADD231PS  Y4, Y2, Y6
+	VBROADCASTSS 12(SI), Y4
+	VMULPS       Y4, Y5, Y4
+	VFMADD213PS  Y4, Y7, Y3
+	VBROADCASTSS 12(DI), Y4
+	VFMADD231PS  Y4, Y3, Y6
+	VMOVUPS      Y6, (AX)
+	ADDQ         $+64, SI
+	ADDQ         $+64, DI
+	ADDQ         $+1024, AX
+	ADDQ         $+1024, CX
+	ADDQ         $+1024, DX
+	DECQ         R8
+	JNZ          token0_0
+	MOVQ         y_base+0(FP), AX
+	MOVQ         delta_base+24(FP), CX
+	MOVQ         input_base+48(FP), DX
+	MOVQ         rates_base+72(FP), BX
+	MOVQ         b_base+96(FP), SI
+	MOVQ         c_base+120(FP), DI
+	VMOVUPS      splat00000000<>+0(SB), Y0
+	VMOVUPS      splat00000000<>+0(SB), Y1
+	VMOVUPS      splat00000000<>+0(SB), Y2
+	VMOVUPS      splat00000000<>+0(SB), Y3
+	MOVQ         length+144(FP), R8
+
+token0_4:
+	VMOVUPS      (CX), Y4
+	VMOVUPS      (DX), Y5
+	VMOVUPS      (AX), Y6
+	VMULPS       256(BX), Y4, Y7
+	VMULPS       320(BX), Y4, Y8
+	VMOVUPS      splatc2fc0000<>+0(SB), Y9
+	VMAXPS       Y7, Y9, Y7
+	VMOVUPS      splatc2fc0000<>+0(SB), Y9
+	VMAXPS       Y8, Y9, Y8
+	VROUNDPS     $0x09, Y7, Y9
+	VROUNDPS     $0x09, Y8, Y10
+	VSUBPS       Y9, Y7, Y7
+	VSUBPS       Y10, Y8, Y8
+	VMOVUPS      splat3af62541<>+0(SB), Y11
+	VMOVUPS      splat3af62541<>+0(SB), Y12
+	VFMADD213PS  splat3c135b38<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3c135b38<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3d64a013<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3d64a013<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3f317264<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3f317264<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3f800000<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3f800000<>+0(SB), Y8, Y12
+	VCVTPS2DQ    Y9, Y9
+	VPADDD       splat0000007f<>+0(SB), Y9, Y9
+	VPSLLD       $0x17, Y9, Y9
+	VMULPS       Y9, Y11, Y7
+	VCVTPS2DQ    Y10, Y10
+	VPADDD       splat0000007f<>+0(SB), Y10, Y10
+	VPSLLD       $0x17, Y10, Y10
+	VMULPS       Y10, Y12, Y8
+	VBROADCASTSS 16(SI), Y9
+	VMULPS       Y9, Y5, Y9
+	VFMADD213PS  Y9, Y7, Y0
+	VBROADCASTSS 16(DI), Y7
+	VFMADD231PS  Y7, Y0, Y6
+	VBROADCASTSS 20(SI), Y7
+	VMULPS       Y7, Y5, Y7
+	VFMADD213PS  Y7, Y8, Y1
+	VBROADCASTSS 20(DI), Y7
+	VFMADD231PS  Y7, Y1, Y6
+	VMULPS       384(BX), Y4, Y7
+	VMULPS       448(BX), Y4, Y4
+	VMOVUPS      splatc2fc0000<>+0(SB), Y8
+	VMAXPS       Y7, Y8, Y7
+	VMOVUPS      splatc2fc0000<>+0(SB), Y8
+	VMAXPS       Y4, Y8, Y4
+	VROUNDPS     $0x09, Y7, Y8
+	VROUNDPS     $0x09, Y4, Y9
+	VSUBPS       Y8, Y7, Y7
+	VSUBPS       Y9, Y4, Y4
+	VMOVUPS      splat3af62541<>+0(SB), Y10
+	VMOVUPS      splat3af62541<>+0(SB), Y11
+	VFMADD213PS  splat3c135b38<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3c135b38<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3d64a013<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3d64a013<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3f317264<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3f317264<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3f800000<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3f800000<>+0(SB), Y4, Y11
+	VCVTPS2DQ    Y8, Y8
+	VPADDD       splat0000007f<>+0(SB), Y8, Y8
+	VPSLLD       $0x17, Y8, Y8
+	VMULPS       Y8, Y10, Y4
+	VCVTPS2DQ    Y9, Y9
+	VPADDD       splat0000007f<>+0(SB), Y9, Y9
+	VPSLLD       $0x17, Y9, Y9
+	VMULPS       Y9, Y11, Y7
+	VBROADCASTSS 24(SI), Y8
+	VMULPS       Y8, Y5, Y8
+	VFMADD213PS  Y8, Y4, Y2
+	VBROADCASTSS 24(DI), Y4
+	VFMADD231PS  Y4, Y2, Y6
+	VBROADCASTSS 28(SI), Y4
+	VMULPS       Y4, Y5, Y4
+	VFMADD213PS  Y4, Y7, Y3
+	VBROADCASTSS 28(DI), Y4
+	VFMADD231PS  Y4, Y3, Y6
+	VMOVUPS      Y6, (AX)
+	ADDQ         $+64, SI
+	ADDQ         $+64, DI
+	ADDQ         $+1024, AX
+	ADDQ         $+1024, CX
+	ADDQ         $+1024, DX
+	DECQ         R8
+	JNZ          token0_4
+	MOVQ         y_base+0(FP), AX
+	MOVQ         delta_base+24(FP), CX
+	MOVQ         input_base+48(FP), DX
+	MOVQ         rates_base+72(FP), BX
+	MOVQ         b_base+96(FP), SI
+	MOVQ         c_base+120(FP), DI
+	VMOVUPS      splat00000000<>+0(SB), Y0
+	VMOVUPS      splat00000000<>+0(SB), Y1
+	VMOVUPS      splat00000000<>+0(SB), Y2
+	VMOVUPS      splat00000000<>+0(SB), Y3
+	MOVQ         length+144(FP), R8
+
+token0_8:
+	VMOVUPS      (CX), Y4
+	VMOVUPS      (DX), Y5
+	VMOVUPS      (AX), Y6
+	VMULPS       512(BX), Y4, Y7
+	VMULPS       576(BX), Y4, Y8
+	VMOVUPS      splatc2fc0000<>+0(SB), Y9
+	VMAXPS       Y7, Y9, Y7
+	VMOVUPS      splatc2fc0000<>+0(SB), Y9
+	VMAXPS       Y8, Y9, Y8
+	VROUNDPS     $0x09, Y7, Y9
+	VROUNDPS     $0x09, Y8, Y10
+	VSUBPS       Y9, Y7, Y7
+	VSUBPS       Y10, Y8, Y8
+	VMOVUPS      splat3af62541<>+0(SB), Y11
+	VMOVUPS      splat3af62541<>+0(SB), Y12
+	VFMADD213PS  splat3c135b38<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3c135b38<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3d64a013<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3d64a013<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3f317264<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3f317264<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3f800000<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3f800000<>+0(SB), Y8, Y12
+	VCVTPS2DQ    Y9, Y9
+	VPADDD       splat0000007f<>+0(SB), Y9, Y9
+	VPSLLD       $0x17, Y9, Y9
+	VMULPS       Y9, Y11, Y7
+	VCVTPS2DQ    Y10, Y10
+	VPADDD       splat0000007f<>+0(SB), Y10, Y10
+	VPSLLD       $0x17, Y10, Y10
+	VMULPS       Y10, Y12, Y8
+	VBROADCASTSS 32(SI), Y9
+	VMULPS       Y9, Y5, Y9
+	VFMADD213PS  Y9, Y7, Y0
+	VBROADCASTSS 32(DI), Y7
+	VFMADD231PS  Y7, Y0, Y6
+	VBROADCASTSS 36(SI), Y7
+	VMULPS       Y7, Y5, Y7
+	VFMADD213PS  Y7, Y8, Y1
+	VBROADCASTSS 36(DI), Y7
+	VFMADD231PS  Y7, Y1, Y6
+	VMULPS       640(BX), Y4, Y7
+	VMULPS       704(BX), Y4, Y4
+	VMOVUPS      splatc2fc0000<>+0(SB), Y8
+	VMAXPS       Y7, Y8, Y7
+	VMOVUPS      splatc2fc0000<>+0(SB), Y8
+	VMAXPS       Y4, Y8, Y4
+	VROUNDPS     $0x09, Y7, Y8
+	VROUNDPS     $0x09, Y4, Y9
+	VSUBPS       Y8, Y7, Y7
+	VSUBPS       Y9, Y4, Y4
+	VMOVUPS      splat3af62541<>+0(SB), Y10
+	VMOVUPS      splat3af62541<>+0(SB), Y11
+	VFMADD213PS  splat3c135b38<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3c135b38<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3d64a013<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3d64a013<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3f317264<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3f317264<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3f800000<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3f800000<>+0(SB), Y4, Y11
+	VCVTPS2DQ    Y8, Y8
+	VPADDD       splat0000007f<>+0(SB), Y8, Y8
+	VPSLLD       $0x17, Y8, Y8
+	VMULPS       Y8, Y10, Y4
+	VCVTPS2DQ    Y9, Y9
+	VPADDD       splat0000007f<>+0(SB), Y9, Y9
+	VPSLLD       $0x17, Y9, Y9
+	VMULPS       Y9, Y11, Y7
+	VBROADCASTSS 40(SI), Y8
+	VMULPS       Y8, Y5, Y8
+	VFMADD213PS  Y8, Y4, Y2
+	VBROADCASTSS 40(DI), Y4
+	VFMADD231PS  Y4, Y2, Y6
+	VBROADCASTSS 44(SI), Y4
+	VMULPS       Y4, Y5, Y4
+	VFMADD213PS  Y4, Y7, Y3
+	VBROADCASTSS 44(DI), Y4
+	VFMADD231PS  Y4, Y3, Y6
+	VMOVUPS      Y6, (AX)
+	ADDQ         $+64, SI
+	ADDQ         $+64, DI
+	ADDQ         $+1024, AX
+	ADDQ         $+1024, CX
+	ADDQ         $+1024, DX
+	DECQ         R8
+	JNZ          token0_8
+	MOVQ         y_base+0(FP), AX
+	MOVQ         delta_base+24(FP), CX
+	MOVQ         input_base+48(FP), DX
+	MOVQ         rates_base+72(FP), BX
+	MOVQ         b_base+96(FP), SI
+	MOVQ         c_base+120(FP), DI
+	VMOVUPS      splat00000000<>+0(SB), Y0
+	VMOVUPS      splat00000000<>+0(SB), Y1
+	VMOVUPS      splat00000000<>+0(SB), Y2
+	VMOVUPS      splat00000000<>+0(SB), Y3
+	MOVQ         length+144(FP), R8
+
+token0_12:
+	VMOVUPS      (CX), Y4
+	VMOVUPS      (DX), Y5
+	VMOVUPS      (AX), Y6
+	VMULPS       768(BX), Y4, Y7
+	VMULPS       832(BX), Y4, Y8
+	VMOVUPS      splatc2fc0000<>+0(SB), Y9
+	VMAXPS       Y7, Y9, Y7
+	VMOVUPS      splatc2fc0000<>+0(SB), Y9
+	VMAXPS       Y8, Y9, Y8
+	VROUNDPS     $0x09, Y7, Y9
+	VROUNDPS     $0x09, Y8, Y10
+	VSUBPS       Y9, Y7, Y7
+	VSUBPS       Y10, Y8, Y8
+	VMOVUPS      splat3af62541<>+0(SB), Y11
+	VMOVUPS      splat3af62541<>+0(SB), Y12
+	VFMADD213PS  splat3c135b38<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3c135b38<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3d64a013<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3d64a013<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3f317264<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3f317264<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3f800000<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3f800000<>+0(SB), Y8, Y12
+	VCVTPS2DQ    Y9, Y9
+	VPADDD       splat0000007f<>+0(SB), Y9, Y9
+	VPSLLD       $0x17, Y9, Y9
+	VMULPS       Y9, Y11, Y7
+	VCVTPS2DQ    Y10, Y10
+	VPADDD       splat0000007f<>+0(SB), Y10, Y10
+	VPSLLD       $0x17, Y10, Y10
+	VMULPS       Y10, Y12, Y8
+	VBROADCASTSS 48(SI), Y9
+	VMULPS       Y9, Y5, Y9
+	VFMADD213PS  Y9, Y7, Y0
+	VBROADCASTSS 48(DI), Y7
+	VFMADD231PS  Y7, Y0, Y6
+	VBROADCASTSS 52(SI), Y7
+	VMULPS       Y7, Y5, Y7
+	VFMADD213PS  Y7, Y8, Y1
+	VBROADCASTSS 52(DI), Y7
+	VFMADD231PS  Y7, Y1, Y6
+	VMULPS       896(BX), Y4, Y7
+	VMULPS       960(BX), Y4, Y4
+	VMOVUPS      splatc2fc0000<>+0(SB), Y8
+	VMAXPS       Y7, Y8, Y7
+	VMOVUPS      splatc2fc0000<>+0(SB), Y8
+	VMAXPS       Y4, Y8, Y4
+	VROUNDPS     $0x09, Y7, Y8
+	VROUNDPS     $0x09, Y4, Y9
+	VSUBPS       Y8, Y7, Y7
+	VSUBPS       Y9, Y4, Y4
+	VMOVUPS      splat3af62541<>+0(SB), Y10
+	VMOVUPS      splat3af62541<>+0(SB), Y11
+	VFMADD213PS  splat3c135b38<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3c135b38<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3d64a013<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3d64a013<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3f317264<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3f317264<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3f800000<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3f800000<>+0(SB), Y4, Y11
+	VCVTPS2DQ    Y8, Y8
+	VPADDD       splat0000007f<>+0(SB), Y8, Y8
+	VPSLLD       $0x17, Y8, Y8
+	VMULPS       Y8, Y10, Y4
+	VCVTPS2DQ    Y9, Y9
+	VPADDD       splat0000007f<>+0(SB), Y9, Y9
+	VPSLLD       $0x17, Y9, Y9
+	VMULPS       Y9, Y11, Y7
+	VBROADCASTSS 56(SI), Y8
+	VMULPS       Y8, Y5, Y8
+	VFMADD213PS  Y8, Y4, Y2
+	VBROADCASTSS 56(DI), Y4
+	VFMADD231PS  Y4, Y2, Y6
+	VBROADCASTSS 60(SI), Y4
+	VMULPS       Y4, Y5, Y4
+	VFMADD213PS  Y4, Y7, Y3
+	VBROADCASTSS 60(DI), Y4
+	VFMADD231PS  Y4, Y3, Y6
+	VMOVUPS      Y6, (AX)
+	ADDQ         $+64, SI
+	ADDQ         $+64, DI
+	ADDQ         $+1024, AX
+	ADDQ         $+1024, CX
+	ADDQ         $+1024, DX
+	DECQ         R8
+	JNZ          token0_12
+	MOVQ         y_base+0(FP), AX
+	MOVQ         delta_base+24(FP), CX
+	MOVQ         input_base+48(FP), DX
+	MOVQ         rates_base+72(FP), BX
+	MOVQ         b_base+96(FP), SI
+	MOVQ         c_base+120(FP), DI
+	VMOVUPS      splat00000000<>+0(SB), Y0
+	VMOVUPS      splat00000000<>+0(SB), Y1
+	VMOVUPS      splat00000000<>+0(SB), Y2
+	VMOVUPS      splat00000000<>+0(SB), Y3
+	MOVQ         length+144(FP), R8
+
+token32_0:
+	VMOVUPS      32(CX), Y4
+	VMOVUPS      32(DX), Y5
+	VMOVUPS      splat00000000<>+0(SB), Y6
+	VMULPS       32(BX), Y4, Y7
+	VMULPS       96(BX), Y4, Y8
+	VMOVUPS      splatc2fc0000<>+0(SB), Y9
+	VMAXPS       Y7, Y9, Y7
+	VMOVUPS      splatc2fc0000<>+0(SB), Y9
+	VMAXPS       Y8, Y9, Y8
+	VROUNDPS     $0x09, Y7, Y9
+	VROUNDPS     $0x09, Y8, Y10
+	VSUBPS       Y9, Y7, Y7
+	VSUBPS       Y10, Y8, Y8
+	VMOVUPS      splat3af62541<>+0(SB), Y11
+	VMOVUPS      splat3af62541<>+0(SB), Y12
+	VFMADD213PS  splat3c135b38<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3c135b38<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3d64a013<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3d64a013<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3f317264<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3f317264<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3f800000<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3f800000<>+0(SB), Y8, Y12
+	VCVTPS2DQ    Y9, Y9
+	VPADDD       splat0000007f<>+0(SB), Y9, Y9
+	VPSLLD       $0x17, Y9, Y9
+	VMULPS       Y9, Y11, Y7
+	VCVTPS2DQ    Y10, Y10
+	VPADDD       splat0000007f<>+0(SB), Y10, Y10
+	VPSLLD       $0x17, Y10, Y10
+	VMULPS       Y10, Y12, Y8
+	VBROADCASTSS (SI), Y9
+	VMULPS       Y9, Y5, Y9
+	VFMADD213PS  Y9, Y7, Y0
+	VBROADCASTSS (DI), Y7
+	VFMADD231PS  Y7, Y0, Y6
+	VBROADCASTSS 4(SI), Y7
+	VMULPS       Y7, Y5, Y7
+	VFMADD213PS  Y7, Y8, Y1
+	VBROADCASTSS 4(DI), Y7
+	VFMADD231PS  Y7, Y1, Y6
+	VMULPS       160(BX), Y4, Y7
+	VMULPS       224(BX), Y4, Y4
+	VMOVUPS      splatc2fc0000<>+0(SB), Y8
+	VMAXPS       Y7, Y8, Y7
+	VMOVUPS      splatc2fc0000<>+0(SB), Y8
+	VMAXPS       Y4, Y8, Y4
+	VROUNDPS     $0x09, Y7, Y8
+	VROUNDPS     $0x09, Y4, Y9
+	VSUBPS       Y8, Y7, Y7
+	VSUBPS       Y9, Y4, Y4
+	VMOVUPS      splat3af62541<>+0(SB), Y10
+	VMOVUPS      splat3af62541<>+0(SB), Y11
+	VFMADD213PS  splat3c135b38<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3c135b38<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3d64a013<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3d64a013<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3f317264<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3f317264<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3f800000<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3f800000<>+0(SB), Y4, Y11
+	VCVTPS2DQ    Y8, Y8
+	VPADDD       splat0000007f<>+0(SB), Y8, Y8
+	VPSLLD       $0x17, Y8, Y8
+	VMULPS       Y8, Y10, Y4
+	VCVTPS2DQ    Y9, Y9
+	VPADDD       splat0000007f<>+0(SB), Y9, Y9
+	VPSLLD       $0x17, Y9, Y9
+	VMULPS       Y9, Y11, Y7
+	VBROADCASTSS 8(SI), Y8
+	VMULPS       Y8, Y5, Y8
+	VFMADD213PS  Y8, Y4, Y2
+	VBROADCASTSS 8(DI), Y4
+	VFMADD231PS  Y4, Y2, Y6
+	VBROADCASTSS 12(SI), Y4
+	VMULPS       Y4, Y5, Y4
+	VFMADD213PS  Y4, Y7, Y3
+	VBROADCASTSS 12(DI), Y4
+	VFMADD231PS  Y4, Y3, Y6
+	VMOVUPS      Y6, 32(AX)
+	ADDQ         $+64, SI
+	ADDQ         $+64, DI
+	ADDQ         $+1024, AX
+	ADDQ         $+1024, CX
+	ADDQ         $+1024, DX
+	DECQ         R8
+	JNZ          token32_0
+	MOVQ         y_base+0(FP), AX
+	MOVQ         delta_base+24(FP), CX
+	MOVQ         input_base+48(FP), DX
+	MOVQ         rates_base+72(FP), BX
+	MOVQ         b_base+96(FP), SI
+	MOVQ         c_base+120(FP), DI
+	VMOVUPS      splat00000000<>+0(SB), Y0
+	VMOVUPS      splat00000000<>+0(SB), Y1
+	VMOVUPS      splat00000000<>+0(SB), Y2
+	VMOVUPS      splat00000000<>+0(SB), Y3
+	MOVQ         length+144(FP), R8
+
+token32_4:
+	VMOVUPS      32(CX), Y4
+	VMOVUPS      32(DX), Y5
+	VMOVUPS      32(AX), Y6
+	VMULPS       288(BX), Y4, Y7
+	VMULPS       352(BX), Y4, Y8
+	VMOVUPS      splatc2fc0000<>+0(SB), Y9
+	VMAXPS       Y7, Y9, Y7
+	VMOVUPS      splatc2fc0000<>+0(SB), Y9
+	VMAXPS       Y8, Y9, Y8
+	VROUNDPS     $0x09, Y7, Y9
+	VROUNDPS     $0x09, Y8, Y10
+	VSUBPS       Y9, Y7, Y7
+	VSUBPS       Y10, Y8, Y8
+	VMOVUPS      splat3af62541<>+0(SB), Y11
+	VMOVUPS      splat3af62541<>+0(SB), Y12
+	VFMADD213PS  splat3c135b38<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3c135b38<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3d64a013<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3d64a013<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3f317264<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3f317264<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3f800000<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3f800000<>+0(SB), Y8, Y12
+	VCVTPS2DQ    Y9, Y9
+	VPADDD       splat0000007f<>+0(SB), Y9, Y9
+	VPSLLD       $0x17, Y9, Y9
+	VMULPS       Y9, Y11, Y7
+	VCVTPS2DQ    Y10, Y10
+	VPADDD       splat0000007f<>+0(SB), Y10, Y10
+	VPSLLD       $0x17, Y10, Y10
+	VMULPS       Y10, Y12, Y8
+	VBROADCASTSS 16(SI), Y9
+	VMULPS       Y9, Y5, Y9
+	VFMADD213PS  Y9, Y7, Y0
+	VBROADCASTSS 16(DI), Y7
+	VFMADD231PS  Y7, Y0, Y6
+	VBROADCASTSS 20(SI), Y7
+	VMULPS       Y7, Y5, Y7
+	VFMADD213PS  Y7, Y8, Y1
+	VBROADCASTSS 20(DI), Y7
+	VFMADD231PS  Y7, Y1, Y6
+	VMULPS       416(BX), Y4, Y7
+	VMULPS       480(BX), Y4, Y4
+	VMOVUPS      splatc2fc0000<>+0(SB), Y8
+	VMAXPS       Y7, Y8, Y7
+	VMOVUPS      splatc2fc0000<>+0(SB), Y8
+	VMAXPS       Y4, Y8, Y4
+	VROUNDPS     $0x09, Y7, Y8
+	VROUNDPS     $0x09, Y4, Y9
+	VSUBPS       Y8, Y7, Y7
+	VSUBPS       Y9, Y4, Y4
+	VMOVUPS      splat3af62541<>+0(SB), Y10
+	VMOVUPS      splat3af62541<>+0(SB), Y11
+	VFMADD213PS  splat3c135b38<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3c135b38<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3d64a013<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3d64a013<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3f317264<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3f317264<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3f800000<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3f800000<>+0(SB), Y4, Y11
+	VCVTPS2DQ    Y8, Y8
+	VPADDD       splat0000007f<>+0(SB), Y8, Y8
+	VPSLLD       $0x17, Y8, Y8
+	VMULPS       Y8, Y10, Y4
+	VCVTPS2DQ    Y9, Y9
+	VPADDD       splat0000007f<>+0(SB), Y9, Y9
+	VPSLLD       $0x17, Y9, Y9
+	VMULPS       Y9, Y11, Y7
+	VBROADCASTSS 24(SI), Y8
+	VMULPS       Y8, Y5, Y8
+	VFMADD213PS  Y8, Y4, Y2
+	VBROADCASTSS 24(DI), Y4
+	VFMADD231PS  Y4, Y2, Y6
+	VBROADCASTSS 28(SI), Y4
+	VMULPS       Y4, Y5, Y4
+	VFMADD213PS  Y4, Y7, Y3
+	VBROADCASTSS 28(DI), Y4
+	VFMADD231PS  Y4, Y3, Y6
+	VMOVUPS      Y6, 32(AX)
+	ADDQ         $+64, SI
+	ADDQ         $+64, DI
+	ADDQ         $+1024, AX
+	ADDQ         $+1024, CX
+	ADDQ         $+1024, DX
+	DECQ         R8
+	JNZ          token32_4
+	MOVQ         y_base+0(FP), AX
+	MOVQ         delta_base+24(FP), CX
+	MOVQ         input_base+48(FP), DX
+	MOVQ         rates_base+72(FP), BX
+	MOVQ         b_base+96(FP), SI
+	MOVQ         c_base+120(FP), DI
+	VMOVUPS      splat00000000<>+0(SB), Y0
+	VMOVUPS      splat00000000<>+0(SB), Y1
+	VMOVUPS      splat00000000<>+0(SB), Y2
+	VMOVUPS      splat00000000<>+0(SB), Y3
+	MOVQ         length+144(FP), R8
+
+token32_8:
+	VMOVUPS      32(CX), Y4
+	VMOVUPS      32(DX), Y5
+	VMOVUPS      32(AX), Y6
+	VMULPS       544(BX), Y4, Y7
+	VMULPS       608(BX), Y4, Y8
+	VMOVUPS      splatc2fc0000<>+0(SB), Y9
+	VMAXPS       Y7, Y9, Y7
+	VMOVUPS      splatc2fc0000<>+0(SB), Y9
+	VMAXPS       Y8, Y9, Y8
+	VROUNDPS     $0x09, Y7, Y9
+	VROUNDPS     $0x09, Y8, Y10
+	VSUBPS       Y9, Y7, Y7
+	VSUBPS       Y10, Y8, Y8
+	VMOVUPS      splat3af62541<>+0(SB), Y11
+	VMOVUPS      splat3af62541<>+0(SB), Y12
+	VFMADD213PS  splat3c135b38<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3c135b38<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3d64a013<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3d64a013<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3f317264<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3f317264<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3f800000<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3f800000<>+0(SB), Y8, Y12
+	VCVTPS2DQ    Y9, Y9
+	VPADDD       splat0000007f<>+0(SB), Y9, Y9
+	VPSLLD       $0x17, Y9, Y9
+	VMULPS       Y9, Y11, Y7
+	VCVTPS2DQ    Y10, Y10
+	VPADDD       splat0000007f<>+0(SB), Y10, Y10
+	VPSLLD       $0x17, Y10, Y10
+	VMULPS       Y10, Y12, Y8
+	VBROADCASTSS 32(SI), Y9
+	VMULPS       Y9, Y5, Y9
+	VFMADD213PS  Y9, Y7, Y0
+	VBROADCASTSS 32(DI), Y7
+	VFMADD231PS  Y7, Y0, Y6
+	VBROADCASTSS 36(SI), Y7
+	VMULPS       Y7, Y5, Y7
+	VFMADD213PS  Y7, Y8, Y1
+	VBROADCASTSS 36(DI), Y7
+	VFMADD231PS  Y7, Y1, Y6
+	VMULPS       672(BX), Y4, Y7
+	VMULPS       736(BX), Y4, Y4
+	VMOVUPS      splatc2fc0000<>+0(SB), Y8
+	VMAXPS       Y7, Y8, Y7
+	VMOVUPS      splatc2fc0000<>+0(SB), Y8
+	VMAXPS       Y4, Y8, Y4
+	VROUNDPS     $0x09, Y7, Y8
+	VROUNDPS     $0x09, Y4, Y9
+	VSUBPS       Y8, Y7, Y7
+	VSUBPS       Y9, Y4, Y4
+	VMOVUPS      splat3af62541<>+0(SB), Y10
+	VMOVUPS      splat3af62541<>+0(SB), Y11
+	VFMADD213PS  splat3c135b38<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3c135b38<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3d64a013<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3d64a013<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3f317264<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3f317264<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3f800000<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3f800000<>+0(SB), Y4, Y11
+	VCVTPS2DQ    Y8, Y8
+	VPADDD       splat0000007f<>+0(SB), Y8, Y8
+	VPSLLD       $0x17, Y8, Y8
+	VMULPS       Y8, Y10, Y4
+	VCVTPS2DQ    Y9, Y9
+	VPADDD       splat0000007f<>+0(SB), Y9, Y9
+	VPSLLD       $0x17, Y9, Y9
+	VMULPS       Y9, Y11, Y7
+	VBROADCASTSS 40(SI), Y8
+	VMULPS       Y8, Y5, Y8
+	VFMADD213PS  Y8, Y4, Y2
+	VBROADCASTSS 40(DI), Y4
+	VFMADD231PS  Y4, Y2, Y6
+	VBROADCASTSS 44(SI), Y4
+	VMULPS       Y4, Y5, Y4
+	VFMADD213PS  Y4, Y7, Y3
+	VBROADCASTSS 44(DI), Y4
+	VFMADD231PS  Y4, Y3, Y6
+	VMOVUPS      Y6, 32(AX)
+	ADDQ         $+64, SI
+	ADDQ         $+64, DI
+	ADDQ         $+1024, AX
+	ADDQ         $+1024, CX
+	ADDQ         $+1024, DX
+	DECQ         R8
+	JNZ          token32_8
+	MOVQ         y_base+0(FP), AX
+	MOVQ         delta_base+24(FP), CX
+	MOVQ         input_base+48(FP), DX
+	MOVQ         rates_base+72(FP), BX
+	MOVQ         b_base+96(FP), SI
+	MOVQ         c_base+120(FP), DI
+	VMOVUPS      splat00000000<>+0(SB), Y0
+	VMOVUPS      splat00000000<>+0(SB), Y1
+	VMOVUPS      splat00000000<>+0(SB), Y2
+	VMOVUPS      splat00000000<>+0(SB), Y3
+	MOVQ         length+144(FP), R8
+
+token32_12:
+	VMOVUPS      32(CX), Y4
+	VMOVUPS      32(DX), Y5
+	VMOVUPS      32(AX), Y6
+	VMULPS       800(BX), Y4, Y7
+	VMULPS       864(BX), Y4, Y8
+	VMOVUPS      splatc2fc0000<>+0(SB), Y9
+	VMAXPS       Y7, Y9, Y7
+	VMOVUPS      splatc2fc0000<>+0(SB), Y9
+	VMAXPS       Y8, Y9, Y8
+	VROUNDPS     $0x09, Y7, Y9
+	VROUNDPS     $0x09, Y8, Y10
+	VSUBPS       Y9, Y7, Y7
+	VSUBPS       Y10, Y8, Y8
+	VMOVUPS      splat3af62541<>+0(SB), Y11
+	VMOVUPS      splat3af62541<>+0(SB), Y12
+	VFMADD213PS  splat3c135b38<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3c135b38<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3d64a013<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3d64a013<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3f317264<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3f317264<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3f800000<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3f800000<>+0(SB), Y8, Y12
+	VCVTPS2DQ    Y9, Y9
+	VPADDD       splat0000007f<>+0(SB), Y9, Y9
+	VPSLLD       $0x17, Y9, Y9
+	VMULPS       Y9, Y11, Y7
+	VCVTPS2DQ    Y10, Y10
+	VPADDD       splat0000007f<>+0(SB), Y10, Y10
+	VPSLLD       $0x17, Y10, Y10
+	VMULPS       Y10, Y12, Y8
+	VBROADCASTSS 48(SI), Y9
+	VMULPS       Y9, Y5, Y9
+	VFMADD213PS  Y9, Y7, Y0
+	VBROADCASTSS 48(DI), Y7
+	VFMADD231PS  Y7, Y0, Y6
+	VBROADCASTSS 52(SI), Y7
+	VMULPS       Y7, Y5, Y7
+	VFMADD213PS  Y7, Y8, Y1
+	VBROADCASTSS 52(DI), Y7
+	VFMADD231PS  Y7, Y1, Y6
+	VMULPS       928(BX), Y4, Y7
+	VMULPS       992(BX), Y4, Y4
+	VMOVUPS      splatc2fc0000<>+0(SB), Y8
+	VMAXPS       Y7, Y8, Y7
+	VMOVUPS      splatc2fc0000<>+0(SB), Y8
+	VMAXPS       Y4, Y8, Y4
+	VROUNDPS     $0x09, Y7, Y8
+	VROUNDPS     $0x09, Y4, Y9
+	VSUBPS       Y8, Y7, Y7
+	VSUBPS       Y9, Y4, Y4
+	VMOVUPS      splat3af62541<>+0(SB), Y10
+	VMOVUPS      splat3af62541<>+0(SB), Y11
+	VFMADD213PS  splat3c135b38<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3c135b38<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3d64a013<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3d64a013<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3f317264<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3f317264<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3f800000<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3f800000<>+0(SB), Y4, Y11
+	VCVTPS2DQ    Y8, Y8
+	VPADDD       splat0000007f<>+0(SB), Y8, Y8
+	VPSLLD       $0x17, Y8, Y8
+	VMULPS       Y8, Y10, Y4
+	VCVTPS2DQ    Y9, Y9
+	VPADDD       splat0000007f<>+0(SB), Y9, Y9
+	VPSLLD       $0x17, Y9, Y9
+	VMULPS       Y9, Y11, Y7
+	VBROADCASTSS 56(SI), Y8
+	VMULPS       Y8, Y5, Y8
+	VFMADD213PS  Y8, Y4, Y2
+	VBROADCASTSS 56(DI), Y4
+	VFMADD231PS  Y4, Y2, Y6
+	VBROADCASTSS 60(SI), Y4
+	VMULPS       Y4, Y5, Y4
+	VFMADD213PS  Y4, Y7, Y3
+	VBROADCASTSS 60(DI), Y4
+	VFMADD231PS  Y4, Y3, Y6
+	VMOVUPS      Y6, 32(AX)
+	ADDQ         $+64, SI
+	ADDQ         $+64, DI
+	ADDQ         $+1024, AX
+	ADDQ         $+1024, CX
+	ADDQ         $+1024, DX
+	DECQ         R8
+	JNZ          token32_12
 	VZEROUPPER
 	RET
 
@@ -2071,19 +2909,19 @@ state0:
 	VFMADD231PS  Y6, Y7, Y4
 	VMULPS       Y5, Y1, Y6
 	VMOVUPS      splatc2fc0000<>+0(SB), Y8
-	VMAXPS       Y6, Y8, Y8
-	VROUNDPS     $0x09, Y8, Y6
-	VSUBPS       Y6, Y8, Y8
+	VMAXPS       Y6, Y8, Y6
+	VROUNDPS     $0x09, Y6, Y8
+	VSUBPS       Y8, Y6, Y6
 	VMOVUPS      splat3af62541<>+0(SB), Y9
-	VFMADD213PS  splat3c135b38<>+0(SB), Y8, Y9
-	VFMADD213PS  splat3d64a013<>+0(SB), Y8, Y9
-	VFMADD213PS  splat3e75ec6c<>+0(SB), Y8, Y9
-	VFMADD213PS  splat3f317264<>+0(SB), Y8, Y9
-	VFMADD213PS  splat3f800000<>+0(SB), Y8, Y9
-	VCVTPS2DQ    Y6, Y6
-	VPADDD       splat0000007f<>+0(SB), Y6, Y6
-	VPSLLD       $0x17, Y6, Y6
-	VMULPS       Y6, Y9, Y6
+	VFMADD213PS  splat3c135b38<>+0(SB), Y6, Y9
+	VFMADD213PS  splat3d64a013<>+0(SB), Y6, Y9
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y6, Y9
+	VFMADD213PS  splat3f317264<>+0(SB), Y6, Y9
+	VFMADD213PS  splat3f800000<>+0(SB), Y6, Y9
+	VCVTPS2DQ    Y8, Y8
+	VPADDD       splat0000007f<>+0(SB), Y8, Y8
+	VPSLLD       $0x17, Y8, Y8
+	VMULPS       Y8, Y9, Y6
 	VMULPS       Y6, Y7, Y6
 	VMOVUPS      Y6, (R9)(R11*2)
 	VMULPS       (DI), Y6, Y6
@@ -2154,19 +2992,19 @@ state32:
 	VFMADD231PS  Y6, Y7, Y4
 	VMULPS       Y5, Y1, Y6
 	VMOVUPS      splatc2fc0000<>+0(SB), Y8
-	VMAXPS       Y6, Y8, Y8
-	VROUNDPS     $0x09, Y8, Y6
-	VSUBPS       Y6, Y8, Y8
+	VMAXPS       Y6, Y8, Y6
+	VROUNDPS     $0x09, Y6, Y8
+	VSUBPS       Y8, Y6, Y6
 	VMOVUPS      splat3af62541<>+0(SB), Y9
-	VFMADD213PS  splat3c135b38<>+0(SB), Y8, Y9
-	VFMADD213PS  splat3d64a013<>+0(SB), Y8, Y9
-	VFMADD213PS  splat3e75ec6c<>+0(SB), Y8, Y9
-	VFMADD213PS  splat3f317264<>+0(SB), Y8, Y9
-	VFMADD213PS  splat3f800000<>+0(SB), Y8, Y9
-	VCVTPS2DQ    Y6, Y6
-	VPADDD       splat0000007f<>+0(SB), Y6, Y6
-	VPSLLD       $0x17, Y6, Y6
-	VMULPS       Y6, Y9, Y6
+	VFMADD213PS  splat3c135b38<>+0(SB), Y6, Y9
+	VFMADD213PS  splat3d64a013<>+0(SB), Y6, Y9
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Y6, Y9
+	VFMADD213PS  splat3f317264<>+0(SB), Y6, Y9
+	VFMADD213PS  splat3f800000<>+0(SB), Y6, Y9
+	VCVTPS2DQ    Y8, Y8
+	VPADDD       splat0000007f<>+0(SB), Y8, Y8
+	VPSLLD       $0x17, Y8, Y8
+	VMULPS       Y8, Y9, Y6
 	VMULPS       Y6, Y7, Y6
 	VMOVUPS      Y6, 32(R9)(R11*2)
 	VMULPS       32(DI), Y6, Y6
@@ -7522,6 +8360,272 @@ state0:
 	ADDQ         $+1024, DX
 	DECQ         R9
 	JNZ          token0
+	VZEROUPPER
+	RET
+
+// func recur16AVX512(y []float32, delta []float32, input []float32, rates []float32, b []float32, c []float32, length int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·recur16AVX512(SB), NOSPLIT, $0-152
+	MOVQ    y_base+0(FP), AX
+	MOVQ    delta_base+24(FP), CX
+	MOVQ    input_base+48(FP), DX
+	MOVQ    rates_base+72(FP), BX
+	MOVQ    b_base+96(FP), SI
+	MOVQ    c_base+120(FP), DI
+	VMOVUPS splat00000000<>+0(SB), Z0
+	VMOVUPS splat00000000<>+0(SB), Z1
+	VMOVUPS splat00000000<>+0(SB), Z2
+	VMOVUPS splat00000000<>+0(SB), Z3
+	VMOVUPS splat00000000<>+0(SB), Z4
+	VMOVUPS splat00000000<>+0(SB), Z5
+	VMOVUPS splat00000000<>+0(SB), Z6
+	VMOVUPS splat00000000<>+0(SB), Z7
+	VMOVUPS splat00000000<>+0(SB), Z8
+	VMOVUPS splat00000000<>+0(SB), Z9
+	VMOVUPS splat00000000<>+0(SB), Z10
+	VMOVUPS splat00000000<>+0(SB), Z11
+	VMOVUPS splat00000000<>+0(SB), Z12
+	VMOVUPS splat00000000<>+0(SB), Z13
+	VMOVUPS splat00000000<>+0(SB), Z14
+	VMOVUPS splat00000000<>+0(SB), Z15
+	MOVQ    length+144(FP), R8
+
+token0_0:
+	VMOVUPS      (CX), Z16
+	VMOVUPS      (DX), Z17
+	VMOVUPS      splat00000000<>+0(SB), Z18
+	VMULPS       (BX), Z16, Z19
+	VMULPS       64(BX), Z16, Z20
+	VMULPS       128(BX), Z16, Z21
+	VMULPS       192(BX), Z16, Z22
+	VREDUCEPS    $0x09, Z19, Z23
+	VREDUCEPS    $0x09, Z20, Z24
+	VREDUCEPS    $0x09, Z21, Z25
+	VREDUCEPS    $0x09, Z22, Z26
+	VMOVUPS      splat3af62541<>+0(SB), Z27
+	VMOVUPS      splat3af62541<>+0(SB), Z28
+	VMOVUPS      splat3af62541<>+0(SB), Z29
+	VMOVUPS      splat3af62541<>+0(SB), Z30
+	VFMADD213PS  splat3c135b38<>+0(SB), Z23, Z27
+	VFMADD213PS  splat3c135b38<>+0(SB), Z24, Z28
+	VFMADD213PS  splat3c135b38<>+0(SB), Z25, Z29
+	VFMADD213PS  splat3c135b38<>+0(SB), Z26, Z30
+	VFMADD213PS  splat3d64a013<>+0(SB), Z23, Z27
+	VFMADD213PS  splat3d64a013<>+0(SB), Z24, Z28
+	VFMADD213PS  splat3d64a013<>+0(SB), Z25, Z29
+	VFMADD213PS  splat3d64a013<>+0(SB), Z26, Z30
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Z23, Z27
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Z24, Z28
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Z25, Z29
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Z26, Z30
+	VFMADD213PS  splat3f317264<>+0(SB), Z23, Z27
+	VFMADD213PS  splat3f317264<>+0(SB), Z24, Z28
+	VFMADD213PS  splat3f317264<>+0(SB), Z25, Z29
+	VFMADD213PS  splat3f317264<>+0(SB), Z26, Z30
+	VFMADD213PS  splat3f800000<>+0(SB), Z23, Z27
+	VFMADD213PS  splat3f800000<>+0(SB), Z24, Z28
+	VFMADD213PS  splat3f800000<>+0(SB), Z25, Z29
+	VFMADD213PS  splat3f800000<>+0(SB), Z26, Z30
+	VSCALEFPS    Z19, Z27, Z19
+	VSCALEFPS    Z20, Z28, Z20
+	VSCALEFPS    Z21, Z29, Z21
+	VSCALEFPS    Z22, Z30, Z22
+	VBROADCASTSS (SI), Z23
+	VMULPS       Z23, Z17, Z23
+	VFMADD213PS  Z23, Z19, Z0
+	VBROADCASTSS (DI), Z19
+	VFMADD231PS  Z19, Z0, Z18
+	VBROADCASTSS 4(SI), Z19
+	VMULPS       Z19, Z17, Z19
+	VFMADD213PS  Z19, Z20, Z1
+	VBROADCASTSS 4(DI), Z19
+	VFMADD231PS  Z19, Z1, Z18
+	VBROADCASTSS 8(SI), Z19
+	VMULPS       Z19, Z17, Z19
+	VFMADD213PS  Z19, Z21, Z2
+	VBROADCASTSS 8(DI), Z19
+	VFMADD231PS  Z19, Z2, Z18
+	VBROADCASTSS 12(SI), Z19
+	VMULPS       Z19, Z17, Z19
+	VFMADD213PS  Z19, Z22, Z3
+	VBROADCASTSS 12(DI), Z19
+	VFMADD231PS  Z19, Z3, Z18
+	VMULPS       256(BX), Z16, Z19
+	VMULPS       320(BX), Z16, Z20
+	VMULPS       384(BX), Z16, Z21
+	VMULPS       448(BX), Z16, Z22
+	VREDUCEPS    $0x09, Z19, Z23
+	VREDUCEPS    $0x09, Z20, Z24
+	VREDUCEPS    $0x09, Z21, Z25
+	VREDUCEPS    $0x09, Z22, Z26
+	VMOVUPS      splat3af62541<>+0(SB), Z27
+	VMOVUPS      splat3af62541<>+0(SB), Z28
+	VMOVUPS      splat3af62541<>+0(SB), Z29
+	VMOVUPS      splat3af62541<>+0(SB), Z30
+	VFMADD213PS  splat3c135b38<>+0(SB), Z23, Z27
+	VFMADD213PS  splat3c135b38<>+0(SB), Z24, Z28
+	VFMADD213PS  splat3c135b38<>+0(SB), Z25, Z29
+	VFMADD213PS  splat3c135b38<>+0(SB), Z26, Z30
+	VFMADD213PS  splat3d64a013<>+0(SB), Z23, Z27
+	VFMADD213PS  splat3d64a013<>+0(SB), Z24, Z28
+	VFMADD213PS  splat3d64a013<>+0(SB), Z25, Z29
+	VFMADD213PS  splat3d64a013<>+0(SB), Z26, Z30
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Z23, Z27
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Z24, Z28
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Z25, Z29
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Z26, Z30
+	VFMADD213PS  splat3f317264<>+0(SB), Z23, Z27
+	VFMADD213PS  splat3f317264<>+0(SB), Z24, Z28
+	VFMADD213PS  splat3f317264<>+0(SB), Z25, Z29
+	VFMADD213PS  splat3f317264<>+0(SB), Z26, Z30
+	VFMADD213PS  splat3f800000<>+0(SB), Z23, Z27
+	VFMADD213PS  splat3f800000<>+0(SB), Z24, Z28
+	VFMADD213PS  splat3f800000<>+0(SB), Z25, Z29
+	VFMADD213PS  splat3f800000<>+0(SB), Z26, Z30
+	VSCALEFPS    Z19, Z27, Z19
+	VSCALEFPS    Z20, Z28, Z20
+	VSCALEFPS    Z21, Z29, Z21
+	VSCALEFPS    Z22, Z30, Z22
+	VBROADCASTSS 16(SI), Z23
+	VMULPS       Z23, Z17, Z23
+	VFMADD213PS  Z23, Z19, Z4
+	VBROADCASTSS 16(DI), Z19
+	VFMADD231PS  Z19, Z4, Z18
+	VBROADCASTSS 20(SI), Z19
+	VMULPS       Z19, Z17, Z19
+	VFMADD213PS  Z19, Z20, Z5
+	VBROADCASTSS 20(DI), Z19
+	VFMADD231PS  Z19, Z5, Z18
+	VBROADCASTSS 24(SI), Z19
+	VMULPS       Z19, Z17, Z19
+	VFMADD213PS  Z19, Z21, Z6
+	VBROADCASTSS 24(DI), Z19
+	VFMADD231PS  Z19, Z6, Z18
+	VBROADCASTSS 28(SI), Z19
+	VMULPS       Z19, Z17, Z19
+	VFMADD213PS  Z19, Z22, Z7
+	VBROADCASTSS 28(DI), Z19
+	VFMADD231PS  Z19, Z7, Z18
+	VMULPS       512(BX), Z16, Z19
+	VMULPS       576(BX), Z16, Z20
+	VMULPS       640(BX), Z16, Z21
+	VMULPS       704(BX), Z16, Z22
+	VREDUCEPS    $0x09, Z19, Z23
+	VREDUCEPS    $0x09, Z20, Z24
+	VREDUCEPS    $0x09, Z21, Z25
+	VREDUCEPS    $0x09, Z22, Z26
+	VMOVUPS      splat3af62541<>+0(SB), Z27
+	VMOVUPS      splat3af62541<>+0(SB), Z28
+	VMOVUPS      splat3af62541<>+0(SB), Z29
+	VMOVUPS      splat3af62541<>+0(SB), Z30
+	VFMADD213PS  splat3c135b38<>+0(SB), Z23, Z27
+	VFMADD213PS  splat3c135b38<>+0(SB), Z24, Z28
+	VFMADD213PS  splat3c135b38<>+0(SB), Z25, Z29
+	VFMADD213PS  splat3c135b38<>+0(SB), Z26, Z30
+	VFMADD213PS  splat3d64a013<>+0(SB), Z23, Z27
+	VFMADD213PS  splat3d64a013<>+0(SB), Z24, Z28
+	VFMADD213PS  splat3d64a013<>+0(SB), Z25, Z29
+	VFMADD213PS  splat3d64a013<>+0(SB), Z26, Z30
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Z23, Z27
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Z24, Z28
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Z25, Z29
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Z26, Z30
+	VFMADD213PS  splat3f317264<>+0(SB), Z23, Z27
+	VFMADD213PS  splat3f317264<>+0(SB), Z24, Z28
+	VFMADD213PS  splat3f317264<>+0(SB), Z25, Z29
+	VFMADD213PS  splat3f317264<>+0(SB), Z26, Z30
+	VFMADD213PS  splat3f800000<>+0(SB), Z23, Z27
+	VFMADD213PS  splat3f800000<>+0(SB), Z24, Z28
+	VFMADD213PS  splat3f800000<>+0(SB), Z25, Z29
+	VFMADD213PS  splat3f800000<>+0(SB), Z26, Z30
+	VSCALEFPS    Z19, Z27, Z19
+	VSCALEFPS    Z20, Z28, Z20
+	VSCALEFPS    Z21, Z29, Z21
+	VSCALEFPS    Z22, Z30, Z22
+	VBROADCASTSS 32(SI), Z23
+	VMULPS       Z23, Z17, Z23
+	VFMADD213PS  Z23, Z19, Z8
+	VBROADCASTSS 32(DI), Z19
+	VFMADD231PS  Z19, Z8, Z18
+	VBROADCASTSS 36(SI), Z19
+	VMULPS       Z19, Z17, Z19
+	VFMADD213PS  Z19, Z20, Z9
+	VBROADCASTSS 36(DI), Z19
+	VFMADD231PS  Z19, Z9, Z18
+	VBROADCASTSS 40(SI), Z19
+	VMULPS       Z19, Z17, Z19
+	VFMADD213PS  Z19, Z21, Z10
+	VBROADCASTSS 40(DI), Z19
+	VFMADD231PS  Z19, Z10, Z18
+	VBROADCASTSS 44(SI), Z19
+	VMULPS       Z19, Z17, Z19
+	VFMADD213PS  Z19, Z22, Z11
+	VBROADCASTSS 44(DI), Z19
+	VFMADD231PS  Z19, Z11, Z18
+	VMULPS       768(BX), Z16, Z19
+	VMULPS       832(BX), Z16, Z20
+	VMULPS       896(BX), Z16, Z21
+	VMULPS       960(BX), Z16, Z16
+	VREDUCEPS    $0x09, Z19, Z22
+	VREDUCEPS    $0x09, Z20, Z23
+	VREDUCEPS    $0x09, Z21, Z24
+	VREDUCEPS    $0x09, Z16, Z25
+	VMOVUPS      splat3af62541<>+0(SB), Z26
+	VMOVUPS      splat3af62541<>+0(SB), Z27
+	VMOVUPS      splat3af62541<>+0(SB), Z28
+	VMOVUPS      splat3af62541<>+0(SB), Z29
+	VFMADD213PS  splat3c135b38<>+0(SB), Z22, Z26
+	VFMADD213PS  splat3c135b38<>+0(SB), Z23, Z27
+	VFMADD213PS  splat3c135b38<>+0(SB), Z24, Z28
+	VFMADD213PS  splat3c135b38<>+0(SB), Z25, Z29
+	VFMADD213PS  splat3d64a013<>+0(SB), Z22, Z26
+	VFMADD213PS  splat3d64a013<>+0(SB), Z23, Z27
+	VFMADD213PS  splat3d64a013<>+0(SB), Z24, Z28
+	VFMADD213PS  splat3d64a013<>+0(SB), Z25, Z29
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Z22, Z26
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Z23, Z27
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Z24, Z28
+	VFMADD213PS  splat3e75ec6c<>+0(SB), Z25, Z29
+	VFMADD213PS  splat3f317264<>+0(SB), Z22, Z26
+	VFMADD213PS  splat3f317264<>+0(SB), Z23, Z27
+	VFMADD213PS  splat3f317264<>+0(SB), Z24, Z28
+	VFMADD213PS  splat3f317264<>+0(SB), Z25, Z29
+	VFMADD213PS  splat3f800000<>+0(SB), Z22, Z26
+	VFMADD213PS  splat3f800000<>+0(SB), Z23, Z27
+	VFMADD213PS  splat3f800000<>+0(SB), Z24, Z28
+	VFMADD213PS  splat3f800000<>+0(SB), Z25, Z29
+	VSCALEFPS    Z19, Z26, Z19
+	VSCALEFPS    Z20, Z27, Z20
+	VSCALEFPS    Z21, Z28, Z21
+	VSCALEFPS    Z16, Z29, Z16
+	VBROADCASTSS 48(SI), Z22
+	VMULPS       Z22, Z17, Z22
+	VFMADD213PS  Z22, Z19, Z12
+	VBROADCASTSS 48(DI), Z19
+	VFMADD231PS  Z19, Z12, Z18
+	VBROADCASTSS 52(SI), Z19
+	VMULPS       Z19, Z17, Z19
+	VFMADD213PS  Z19, Z20, Z13
+	VBROADCASTSS 52(DI), Z19
+	VFMADD231PS  Z19, Z13, Z18
+	VBROADCASTSS 56(SI), Z19
+	VMULPS       Z19, Z17, Z19
+	VFMADD213PS  Z19, Z21, Z14
+	VBROADCASTSS 56(DI), Z19
+	VFMADD231PS  Z19, Z14, Z18
+	VBROADCASTSS 60(SI), Z19
+	VMULPS       Z19, Z17, Z17
+	VFMADD213PS  Z17, Z16, Z15
+	VBROADCASTSS 60(DI), Z16
+	VFMADD231PS  Z16, Z15, Z18
+	VMOVUPS      Z18, (AX)
+	ADDQ         $+64, SI
+	ADDQ         $+64, DI
+	ADDQ         $+1024, AX
+	ADDQ         $+1024, CX
+	ADDQ         $+1024, DX
+	DECQ         R8
+	JNZ          token0_0
 	VZEROUPPER
 	RET
 

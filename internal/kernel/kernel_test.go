@@ -130,6 +130,9 @@ func TestRecurrencesEqualTheirTwins(t *testing.T) {
 			mulGo(rates, rates, rates)
 			affineGo(rates, rates, -1, -0.1)
 			s.recur(y, delta, input, rates, b, c, h, 0, state, length)
+			if state == heldStates {
+				s.recur16(y[2*lanes:], delta, input, rates, b, c, length)
+			}
 			s.recur(y[lanes:], delta, input, rates, b, c, h, hStep, state, length)
 			s.recurGrad(grads, delta, input, rates, b, c, h, sums, carry, state, length)
 			s.sumLanes(x[10], sums, 2*lanes)

@@ -7,6 +7,8 @@ const (
 	lanes = 16
 	// stripWidth is how many channels are scanned together: their temporaries fit the second-level cache.
 	stripWidth = 256
+	// heldStates is the paper's number of states, for which a kernel keeps them all in registers.
+	heldStates = 16
 )
 
 // Scan is Mamba's selective scan with its weights, for sequences of D channels.
@@ -80,9 +82,13 @@ func (p *strip) temporary(scratch *Scratch) []float32 {
 
 // recur runs the strip's lanes from channel j on. With an hStep, h keeps every token's state.
 func (s *Scan) recur(p *strip, in Sequence, j int, h []float32, hStep int) {
+	rates, b, c := s.rates[(p.first+j)*s.state:], in.B[:p.length*s.state], in.C[:p.length*s.state]
+	if hStep == 0 && s.state == heldStates {
+		active.recur16(p.y[j:], p.delta[j:], p.input[j:], rates, b, c, p.length)
+		return
+	}
 	clear(h[:s.state*lanes])
-	cells := p.length * s.state
-	active.recur(p.y[j:], p.delta[j:], p.input[j:], s.rates[(p.first+j)*s.state:], in.B[:cells], in.C[:cells], h, hStep, s.state, p.length)
+	active.recur(p.y[j:], p.delta[j:], p.input[j:], rates, b, c, h, hStep, s.state, p.length)
 }
 
 // ForwardStrip is Forward for one group of channels.
@@ -103,6 +109,10 @@ func (s *Scan) ForwardStrip(y []float32, in Sequence, index int, scratch *Scratc
 }
 
 func exp2(x float32) float32 { return float32(math.Exp2(float64(x))) }
+
+func recur16Go(y, delta, input, rates, b, c []float32, length int) {
+	recurGo(y, delta, input, rates, b, c, make([]float32, heldStates*lanes), 0, heldStates, length)
+}
 
 func recurGo(y, delta, input, rates, b, c, h []float32, hStep, state, length int) {
 	for t := range length {

@@ -33,6 +33,7 @@ func setAVX2() set {
 	s.rectifyGrad = rectifyGradAVX2
 	s.adamW = adamWAVX2
 	s.recur = recurAVX2
+	s.recur16 = recur16AVX2
 	s.recurGrad = recurGradAVX2
 	s.sumLanes = sumLanesAVX2
 	s.distances = distancesAVX2
@@ -74,6 +75,7 @@ func setAVX512() set {
 	s.rectifyGrad = rectifyGradAVX512
 	s.adamW = adamWAVX512
 	s.recur = recurAVX512
+	s.recur16 = recur16AVX512
 	s.recurGrad = recurGradAVX512
 	s.sumLanes = sumLanesAVX512
 	s.distances = distancesAVX512

@@ -15,15 +15,17 @@ func Standardize(dst, x []float32) float32 {
 	return inverse
 }
 
+// NormalizeRow is LayerNorm for one row.
+func NormalizeRow(dst, x, gain, bias []float32) {
+	Standardize(dst, x)
+	kernel.ScaleShift(dst, dst, gain, bias)
+}
+
 // LayerNorm implements Ops.
 func (g *Graph) LayerNorm(v Value, gain, bias *Param) Value {
 	x, width := tensor(v), v.Width()
 	out := g.newTensor(x.Shape...)
-	g.eachRow(x.rows(), func(r int) {
-		y := row(out.Data, r, width)
-		Standardize(y, x.Data[r*width:])
-		kernel.ScaleShift(y, y, gain.Data, bias.Data)
-	})
+	g.eachRow(x.rows(), func(r int) { NormalizeRow(row(out.Data, r, width), x.Data[r*width:], gain.Data, bias.Data) })
 	return g.record(out, x.tracked || gain.learns(), func(dy []float32) {
 		sums := g.totalRows(x.rows(), 2*width, func(r int, sums []float32, scratch *kernel.Scratch) {
 			d, standard := row(dy, r, width), scratch.Take(width)

@@ -38,6 +38,7 @@ func cpuOperators() []operator {
 	return append([]operator{
 		{export.SelectiveScan, 5, 2, prepareScan},
 		{export.CausalConv, 1, 2, prepareConv},
+		{export.LayerNorm, 1, 2, prepareLayerNorm},
 	}, productOperators()...)
 }
 
@@ -56,6 +57,16 @@ func prepareConv(weights []tensor) node {
 	conv := kernel.CausalConv{Weight: slices.Clone(weight.shaped(nn.Taps, d)), Bias: slices.Clone(bias.shaped(d))}
 	return perCloud([]int64{d}, func(y []float32, in [][]float32, scratch *kernel.Scratch) {
 		conv.Forward(y, in[0], scratch)
+	})
+}
+
+func prepareLayerNorm(weights []tensor) node {
+	d := weights[0].shape[0]
+	gain, bias := slices.Clone(weights[0].shaped(d)), slices.Clone(weights[1].shaped(d))
+	return perCloud([]int64{d}, func(y []float32, in [][]float32, _ *kernel.Scratch) {
+		for at := 0; at < len(y); at += len(gain) {
+			nn.NormalizeRow(y[at:][:d], in[0][at:], gain, bias)
+		}
 	})
 }
 

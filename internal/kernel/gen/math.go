@@ -7,35 +7,66 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 )
 
-// polynomial evaluates Σ coefficients[i]·xⁱ.
-func (v *isa) polynomial(x vec, coefficients ...float32) vec {
-	last := len(coefficients) - 1
-	p := v.load(v.constant(coefficients[last]))
-	for i := last - 1; i >= 0; i-- {
-		build.VFMADD213PS(v.constant(coefficients[i]), x, p)
+// each emits one step for every vector, so that their chains of dependent instructions overlap.
+func each(xs []vec, step func(i int, x vec) vec) (results []vec) {
+	for i, x := range xs {
+		results = append(results, step(i, x))
 	}
-	return p
+	return results
+}
+
+// polynomials evaluates Σ coefficients[i]·xⁱ for each x.
+func (v *isa) polynomials(xs, coefficients []vec) []vec {
+	last := len(coefficients) - 1
+	ps := each(xs, func(int, vec) vec { return v.load(coefficients[last]) })
+	for k := last - 1; k >= 0; k-- {
+		for i, x := range xs {
+			build.VFMADD213PS(coefficients[k], x, ps[i])
+		}
+	}
+	return ps
+}
+
+func (v *isa) splats(values ...float32) (vectors []vec) {
+	for _, value := range values {
+		vectors = append(vectors, v.constant(value))
+	}
+	return vectors
+}
+
+func (v *isa) polynomial(x vec, coefficients ...float32) vec {
+	return v.polynomials([]vec{x}, v.splats(coefficients...))[0]
+}
+
+// exp2Fit is a least-squares fit on [0, 1] that is exact at both ends, so that a decay near 1 does not drift.
+func (v *isa) exp2Fit() []vec {
+	return v.splats(1, 0.69315173, 0.240159691, 0.0558167208, 0.00899391646, 0.00187794125)
 }
 
 // exp2 is 2ˣ for x ≤ 126, to about one float32 step.
-func (v *isa) exp2(x vec) vec {
-	const roundDown = operand.U8(9)
-	// A least-squares fit on [0, 1] that is exact at both ends, so that a decay near 1 does not drift.
-	ofFraction := func(f vec) vec {
-		return v.polynomial(f, 1, 0.69315173, 0.240159691, 0.0558167208, 0.00899391646, 0.00187794125)
+func (v *isa) exp2(x vec) vec { return v.exp2s([]vec{x}, v.exp2Fit())[0] }
+
+func (v *isa) exp2s(xs, fit []vec) []vec {
+	down := func(emit func(mode, x, r operand.Op)) []vec {
+		const roundDown = operand.U8(9)
+		return each(xs, func(_ int, x vec) vec {
+			r := v.register()
+			emit(roundDown, x, r)
+			return r
+		})
 	}
-	r := v.register()
 	if v.wide() {
-		build.VREDUCEPS(roundDown, x, r)
-		return v.binary(build.VSCALEFPS, ofFraction(r), x)
+		return each(v.polynomials(down(func(mode, x, r operand.Op) { build.VREDUCEPS(mode, x, r) }), fit), func(i int, p vec) vec { return v.binary(build.VSCALEFPS, p, xs[i]) })
 	}
-	x = v.larger(v.load(v.constant(-126)), x)
-	build.VROUNDPS(roundDown, x, r)
-	p := ofFraction(v.sub(x, r))
-	build.VCVTPS2DQ(r, r)
-	build.VPADDD(v.bits(127), r, r)
-	build.VPSLLD(operand.U8(23), r, r)
-	return v.mul(p, r)
+	xs = each(xs, func(_ int, x vec) vec { return v.larger(v.load(v.constant(-126)), x) })
+	wholes := down(build.VROUNDPS)
+	return each(v.polynomials(each(xs, func(i int, x vec) vec { return v.sub(x, wholes[i]) }), fit), func(i int, p vec) vec {
+		r := wholes[i]
+		build.VCVTPS2DQ(r, r)
+		build.VPADDD(v.bits(127), r, r)
+		build.VPSLLD(operand.U8(23), r, r)
+		return v.mul(p, r)
+	})
 }
 
 func (v *isa) sigmoid(x vec) vec {

@@ -22,6 +22,12 @@ func (v *isa) scanKernels() {
 	}
 	v.ret()
 
+	v.function("recur16", "(y, delta, input, rates, b, c []float32, length int)")
+	for offset := 0; offset < laneBytes; offset += 4 * v.lanes {
+		v.recur16(offset)
+	}
+	v.ret()
+
 	v.function("recurGrad", "(grads, delta, input, rates, b, c, h, sums, carry []float32, state, length int)")
 	for offset := 0; offset < laneBytes; offset += 4 * v.lanes {
 		v.recurGrad(offset)
@@ -68,6 +74,37 @@ func (v *isa) recur(offset int) {
 		build.ADDQ(hStep, h)
 		advance(stripBytes, y, delta, input)
 	})
+}
+
+// recur16 is recur for 16 states that start at zero and stay in registers. AVX2 has room for a quarter of them at a time.
+func (v *isa) recur16(offset int) {
+	const states = 16
+	held, together, fit := states/4, 2, v.exp2Fit()
+	if v.wide() {
+		held, together = states, 4
+	}
+	for first := 0; first < states; first += held {
+		y, delta, input, rates, b, c := pointer("y"), pointer("delta"), pointer("input"), pointer("rates"), pointer("b"), pointer("c")
+		h := each(make([]vec, held), func(int, vec) vec { return v.zero() })
+		repeat(fmt.Sprintf("token%d_%d", offset, first), integer("length"), func() {
+			dt, x, before := v.load(at(delta, offset)), v.load(at(input, offset)), vec(at(y, offset))
+			if first == 0 {
+				before = v.constant(0)
+			}
+			sum := v.load(before)
+			for n := first; n < first+held; n += together {
+				own := h[n-first:][:together]
+				powers := each(own, func(i int, _ vec) vec { return v.mul(dt, at(rates, offset+(n+i)*laneBytes)) })
+				for i, decay := range v.exp2s(powers, fit) {
+					build.VFMADD213PS(v.mul(x, v.broadcast(at(b, 4*(n+i)))), decay, own[i])
+					build.VFMADD231PS(v.broadcast(at(c, 4*(n+i))), own[i], sum)
+				}
+			}
+			build.VMOVUPS(sum, at(y, offset))
+			advance(4*states, b, c)
+			advance(stripBytes, y, delta, input)
+		})
+	}
 }
 
 // recurGrad walks tokens and states backwards, so every pointer starts one step past its end.
