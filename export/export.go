@@ -24,7 +24,7 @@ type Options struct {
 	// Portable keeps to standard operators, which any ONNX runtime has. Otherwise the graph
 	// uses the faster ones of [Domain], and only pointmsd can run it.
 	Portable bool
-	// Products, unless empty, also gives the matrix products to [Domain], in that precision.
+	// Products, unless empty, also gives the matrix products to [Domain], in that precision. Such a graph suits only this CPU.
 	Products kernel.Precision
 }
 

@@ -8,7 +8,7 @@ import (
 )
 
 // Product is one of the ops of [nn.Ops] that multiply by a weight, as a family of operators of [Domain].
-// Their inputs are x, what to add unless they pool, and the weight.
+// Their inputs are x, what to add (but for LinearMax), and the weights as [kernel.Pack] lays them out.
 type Product string
 
 // The products.
@@ -16,6 +16,7 @@ const (
 	Linear    Product = "Linear"
 	Dense     Product = "Dense"
 	LinearMax Product = "LinearMax"
+	DenseMax  Product = "DenseMax"
 )
 
 // In names the operator for a precision.
@@ -50,9 +51,23 @@ func (g *graph) Dense(x nn.Value, weight *nn.Param, add nn.Value, norm *nn.Batch
 // LinearMax adds the bias after pooling, to fewer rows.
 func (g *graph) LinearMax(x nn.Value, weight, bias *nn.Param) nn.Value {
 	if axes := tensor(x).Axes; g.Products != "" {
-		return g.Add(g.custom(LinearMax.In(g.Products), axes[:len(axes)-1], weight.Shape[0], name(x), g.param(weight)), g.Weight(bias))
+		return g.Add(g.custom(LinearMax.In(g.Products), axes[:len(axes)-1], weight.Shape[0], name(x), g.packed(weight)), g.Weight(bias))
 	}
 	return g.Add(g.Max(g.Linear(x, weight, nil)), g.Weight(bias))
+}
+
+func (g *graph) DenseMax(x nn.Value, first *nn.Param, add nn.Value, norm *nn.BatchNorm, second, bias *nn.Param) nn.Value {
+	if axes := tensor(x).Axes; g.Products != "" && norm == nil {
+		best := g.custom(DenseMax.In(g.Products), axes[:len(axes)-1], second.Shape[0], name(x), name(add), g.packed(first), g.packed(second))
+		return g.Add(best, g.Weight(bias))
+	}
+	return g.LinearMax(g.Dense(x, first, add, norm), second, bias)
+}
+
+// packed adds a weight in the form that the product reads. In bytes, that leaves ONNX Runtime a quarter as much to load.
+func (g *graph) packed(weight *nn.Param) string {
+	words := kernel.Pack(g.Products, weight.Data, weight.Shape[1], weight.Shape[0])
+	return g.floats(weight.Name, words, len(words))
 }
 
 func (g *graph) product(op Product, x nn.Value, weight *nn.Param, add nn.Value) Tensor {
@@ -60,5 +75,5 @@ func (g *graph) product(op Product, x nn.Value, weight *nn.Param, add nn.Value) 
 	if add == nil {
 		add = Tensor{Name: g.floats(fmt.Sprint("zeros", out), make([]float32, out), out)}
 	}
-	return g.custom(op.In(g.Products), tensor(x).Axes, out, name(x), name(add), g.param(weight))
+	return g.custom(op.In(g.Products), tensor(x).Axes, out, name(x), name(add), g.packed(weight))
 }

@@ -16,8 +16,8 @@ type PatchEncoder struct {
 // Forward maps patches [B, L, K, 3] to tokens [B, L, Width].
 func (p *PatchEncoder) Forward(ops nn.Ops, patches nn.Value) nn.Value {
 	x := p.Lift.Forward(ops, patches)
-	x = p.Mix.Forward(ops, x, ops.LinearMax(x, p.Pool.Weight, p.Pool.Bias))
-	return ops.LinearMax(x, p.Out.Weight, p.Out.Bias)
+	context := p.Mix.Context.Linear.Forward(ops, ops.LinearMax(x, p.Pool.Weight, p.Pool.Bias))
+	return ops.DenseMax(x, p.Mix.Own, context, p.Mix.Context.Norm, p.Out.Weight, p.Out.Bias)
 }
 
 // Position embeds where a patch lies.

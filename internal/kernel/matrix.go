@@ -19,15 +19,40 @@ type Matrix struct {
 func (m *Matrix) Resize(p Precision, rows, columns int) {
 	m.precision, m.rows, m.columns, m.depth = p, rows, columns, p.words(rows)
 	m.height = m.depth + p.trailer()
-	size := m.Panels() * m.height * PanelWidth
+	size := p.size(rows, columns)
 	m.words = slices.Grow(m.words[:0], size)[:size]
 }
 
 // matrix returns a Matrix of undefined content that lives in s.
 func (s *Scratch) matrix(p Precision, rows, columns int) *Matrix {
-	m := &Matrix{words: s.Take(roundUp(columns, PanelWidth) * (p.words(rows) + p.trailer()))}
+	m := &Matrix{words: s.Take(p.size(rows, columns))}
 	m.Resize(p, rows, columns)
 	return m
+}
+
+// Pack lays out a weight [out, in] for Mul, in the precision that suits it, as floats that Unpack reads.
+func Pack(p Precision, weight []float32, in, out int) []float32 {
+	m := Matrix{words: make([]float32, 0, p.For(in, out).size(in, out)+2)}
+	m.Resize(p.For(in, out), in, out)
+	m.SetColumns(weight, new(Scratch))
+	return append(m.words, float32(in), float32(out))
+}
+
+// Unpack copies what Pack gave on this CPU. It panics on floats of another length.
+func Unpack(p Precision, packed []float32) (m *Matrix, in, out int) {
+	words := packed[:len(packed)-2]
+	in, out = int(packed[len(words)]), int(packed[len(words)+1])
+	if p = p.For(in, out); min(in, out) < 1 || len(words) != p.size(in, out) {
+		panic("a packed weight has the wrong length")
+	}
+	m = &Matrix{words: slices.Clone(words)}
+	m.Resize(p, in, out)
+	return m, in, out
+}
+
+// size counts the words of a Matrix.
+func (p Precision) size(rows, columns int) int {
+	return roundUp(columns, PanelWidth) * (p.words(rows) + p.trailer())
 }
 
 // Panels counts m's panels.

@@ -110,6 +110,14 @@ func (m *Matrix) MulMax(best, winners, x []float32, scratch *Scratch) {
 	}
 }
 
+// MulMaxOf is MulMax of x·first + add, which it never stores beyond the cache.
+func (m *Matrix) MulMaxOf(best, x []float32, first *Matrix, add Addend, scratch *Scratch) {
+	defer scratch.release(scratch.used)
+	hidden := scratch.Take(len(x) / first.rows * first.columns)
+	first.Mul(hidden, x, add, scratch)
+	m.MulMax(best, nil, hidden, scratch)
+}
+
 // AddOuter adds to dst [a.columns, m.columns] the rows of aᵀ·m that belong to one of a's panels.
 func (m *Matrix) AddOuter(dst []float32, a *Matrix, panel int, scratch *Scratch) {
 	defer scratch.release(scratch.used)
@@ -133,11 +141,15 @@ func (m *Matrix) product(dst []float32, a left, add Addend, scratch *Scratch) {
 	for j := 0; j < n; j += PanelWidth {
 		b, width := m.panel(j/PanelWidth), min(PanelWidth, n-j)
 		tile := active.tile(m.precision, width)
-		for i := 0; i < a.rows; i += tileRows {
+		run, rest := add.Skip/add.Every, add.Every-add.Skip%add.Every // rows left in the run
+		for i := 0; i < a.rows; i, rest = i+tileRows, rest-tileRows {
+			for ; rest <= 0; rest += add.Every {
+				run++
+			}
 			// Every six tiles prefetch the whole next panel between them.
 			ahead := len(b) + i%PanelWidth*m.depth
-			rows, run := min(tileRows, a.rows-i), (add.Skip+i)/add.Every
-			if rows == tileRows && width%lanes == 0 && (add.Every == 1 || run == (add.Skip+i+rows-1)/add.Every) {
+			rows := min(tileRows, a.rows-i)
+			if rows == tileRows && width%lanes == 0 && (add.Every == 1 || rest >= tileRows) {
 				tile(dst[i*n+j:], n, add.Rows[run*n+j:], addRow, a.words[i*a.row:], a.row, a.step, b, m.depth, ahead)
 				continue
 			}

@@ -2,6 +2,26 @@ package nn
 
 import "github.com/pointmsd/pointmsd/internal/kernel"
 
+// DenseMax implements Ops. For inference it takes a few runs at a time through both layers.
+func (g *Graph) DenseMax(v Value, first *Param, add Value, norm *BatchNorm, second, bias *Param) Value {
+	if norm != nil || g.Mode.Record {
+		return g.LinearMax(g.Dense(v, first, add, norm), second, bias)
+	}
+	x, in, width := tensor(v), first.Shape[1], second.Shape[0]
+	out, length := g.newTensor(x.pooled(width)...), x.length()
+	a, b := first.matrix(layout{g.precisionFor(first), true}), second.matrix(layout{g.precisionFor(second), true})
+	g.count(x.rows(), first)
+	g.count(x.rows(), second)
+	g.team.Spans(out.rows(), ceilDiv(chunkRows, length), func(from, to int, scratch *kernel.Scratch) {
+		addend := kernel.Addend{Rows: Data(add), Every: length, Skip: from * length, Rectify: true}
+		b.MulMaxOf(out.Data[from*width:to*width], x.Data[from*length*in:to*length*in], a, addend, scratch)
+		for run := from; run < to; run++ {
+			kernel.Add(row(out.Data, run, width), out.Data[run*width:], bias.Data)
+		}
+	})
+	return out
+}
+
 // LinearMax implements Ops. It never stores the product, and its backward pass visits only
 // the winning rows, one in L.
 func (g *Graph) LinearMax(v Value, weight, bias *Param) Value {

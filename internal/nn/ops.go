@@ -20,6 +20,8 @@ type Ops interface {
 	Dense(x Value, weight *Param, add Value, norm *BatchNorm) Value
 	// LinearMax is Max(Linear(x, weight, bias)): […, L, In] to […, Out].
 	LinearMax(x Value, weight, bias *Param) Value
+	// DenseMax is LinearMax(Dense(x, first, add, norm), second, bias), with a row of add for each L of x.
+	DenseMax(x Value, first *Param, add Value, norm *BatchNorm, second, bias *Param) Value
 
 	// GELU is the Gaussian error linear unit, in its tanh form.
 	GELU(x Value) Value

@@ -14,20 +14,14 @@ func productOperators() (operators []operator) {
 		operators = append(operators,
 			operator{export.Linear.In(p), 2, 1, func(weights []tensor) node { return prepareLinear(p, weights[0], false) }},
 			operator{export.Dense.In(p), 2, 1, func(weights []tensor) node { return prepareLinear(p, weights[0], true) }},
-			operator{export.LinearMax.In(p), 1, 1, func(weights []tensor) node { return prepareLinearMax(p, weights[0]) }})
+			operator{export.LinearMax.In(p), 1, 1, func(weights []tensor) node { return prepareLinearMax(p, weights[0]) }},
+			operator{export.DenseMax.In(p), 2, 2, func(weights []tensor) node { return prepareDenseMax(p, weights) }})
 	}
 	return operators
 }
 
-func pack(p kernel.Precision, weight tensor) (m *kernel.Matrix, in, out int) {
-	m, in, out = new(kernel.Matrix), int(weight.shape[1]), int(weight.shape[0])
-	m.Resize(p.For(in, out), in, out)
-	m.SetColumns(weight.data, new(kernel.Scratch))
-	return m, in, out
-}
-
 func prepareLinear(p kernel.Precision, weight tensor, rectify bool) node {
-	m, in, out := pack(p, weight)
+	m, in, out := kernel.Unpack(p, weight.data)
 	return node{width: int64(out), forward: func(y tensor, values []tensor, w workspace) {
 		add := kernel.Addend{Rows: values[1].data, Every: len(y.data) / len(values[1].data), Rectify: rectify}
 		for rows := len(y.data) / out; add.Skip < rows; add.Skip += kernel.ChunkRows {
@@ -37,12 +31,26 @@ func prepareLinear(p kernel.Precision, weight tensor, rectify bool) node {
 }
 
 func prepareLinearMax(p kernel.Precision, weight tensor) node {
-	m, in, out := pack(p, weight)
+	m, in, out := kernel.Unpack(p, weight.data)
+	return pooling(in, out, func(best, x []float32, _ kernel.Addend, scratch *kernel.Scratch) { m.MulMax(best, nil, x, scratch) })
+}
+
+func prepareDenseMax(p kernel.Precision, weights []tensor) node {
+	first, in, _ := kernel.Unpack(p, weights[0].data)
+	second, _, out := kernel.Unpack(p, weights[1].data)
+	return pooling(in, out, func(best, x []float32, add kernel.Addend, scratch *kernel.Scratch) {
+		second.MulMaxOf(best, x, first, add, scratch)
+	})
+}
+
+// pooling takes a few runs of rows at a time. The last value, if there are two, has a row to add to each run.
+func pooling(in, out int, pool func(best, x []float32, add kernel.Addend, scratch *kernel.Scratch)) node {
 	return node{width: int64(out), pooled: true, forward: func(y tensor, values []tensor, w workspace) {
 		runs, length := len(y.data)/out, int(values[0].shape[len(y.shape)-1])
 		for from, step := 0, max(kernel.ChunkRows/length, 1); from < runs; from += step {
 			to := min(from+step, runs)
-			m.MulMax(y.data[from*out:to*out], nil, values[0].data[from*length*in:to*length*in], w.scratch)
+			add := kernel.Addend{Rows: values[len(values)-1].data, Every: length, Skip: from * length, Rectify: true}
+			pool(y.data[from*out:to*out], values[0].data[from*length*in:to*length*in], add, w.scratch)
 		}
 	}}
 }
