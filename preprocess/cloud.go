@@ -59,9 +59,10 @@ func (r records) candidates(ctx context.Context, keepStrays bool) ([]ticket, fra
 	if keepStrays {
 		reach = math.Inf(1)
 	}
+	farthest, allUsable := farStray*farStray*reach*reach, !r.noReturns && middle.length()+farStray*reach < largest/2
 	near := func(p *[3]float64) bool {
 		x, y, z := p[0]-middle[0], p[1]-middle[1], p[2]-middle[2]
-		return x*x+y*y+z*z <= farStray*farStray*reach*reach && r.usable(p)
+		return x*x+y*y+z*z <= farthest && (allUsable || r.usable(p))
 	}
 	m := moments{origin: middle}
 	for i := 0; i < len(r.Points) && !stopped(ctx, i); i++ {

@@ -17,21 +17,24 @@ type Summary struct {
 
 // Summary counts and bounds the shape.
 func (s *Shape) Summary() Summary {
-	sum := Summary{Format: s.Format, Points: len(s.Points)}
+	sum := Summary{Format: s.Format, Points: len(s.Points), ValidPoints: len(s.Points)}
 	inf := math.Inf(1)
 	low, high := [3]float64{inf, inf, inf}, [3]float64{-inf, -inf, -inf}
 	for i := range s.Points {
 		p := &s.Points[i]
-		if p[0]*0+p[1]*0+p[2]*0 != 0 { // zero times NaN or an infinity is NaN
-			continue
-		}
-		sum.ValidPoints++
-		for axis, v := range p {
-			if v < low[axis] {
-				low[axis] = v
+		// Most points lie within the bounds so far, and so are finite.
+		if x, y, z := p[0], p[1], p[2]; !(x >= low[0] && x <= high[0] && y >= low[1] && y <= high[1] && z >= low[2] && z <= high[2]) {
+			if x*0+y*0+z*0 != 0 { // zero times NaN or an infinity is NaN
+				sum.ValidPoints--
+				continue
 			}
-			if v > high[axis] {
-				high[axis] = v
+			for axis, v := range p {
+				if v < low[axis] {
+					low[axis] = v
+				}
+				if v > high[axis] {
+					high[axis] = v
+				}
 			}
 		}
 	}
