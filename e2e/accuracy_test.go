@@ -204,3 +204,13 @@ func TestAccuracyOnRooms(t *testing.T) {
 		expect(t, c.units+": mIoU", 100*all.MeanIoU(), 52, 100)
 	}
 }
+
+// TestAccuracyOfLayouts takes in the training rooms too, since up and units are found by rule.
+func TestAccuracyOfLayouts(t *testing.T) {
+	s, set := startModels(t), must(dataset.OpenScenes(t.Context(), dataFolder(t, "s3dis")))
+	replies := survey(t, slices.Concat(set.Samples[dataset.Train], set.Samples[dataset.Test]), func(_ dataset.Sample, shape *format.Shape, rng *rand.Rand) bool {
+		r := s.post(t, "/v1/segment", upright().file(shape, rng))
+		return r.Up == "z" && r.Units == "m"
+	})
+	expect(t, "rooms answered without parameters", percent(replies, yes), 100, 100)
+}

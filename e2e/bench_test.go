@@ -4,8 +4,11 @@ package e2e
 
 import (
 	"bytes"
+	encoding "encoding/binary"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,9 +19,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pointmsd/pointmsd/model"
-	"github.com/pointmsd/pointmsd/preprocess"
+	"gonum.org/v1/gonum/spatial/r3"
+
 	"github.com/pointmsd/pointmsd/preprocess/format"
+	"github.com/pointmsd/pointmsd/train/dataset"
 )
 
 // The benchmarks print their own tables, and are meant for -benchtime 1x on a quiet machine.
@@ -37,16 +41,21 @@ func median(within time.Duration, call func()) float64 {
 func middle(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 // peer runs one of the scripts in POINTMSD_TESTDATA's peer folder, and returns its figures.
-func peer(b *testing.B, script, argument string) (figures map[string]float64) {
+func peer(b *testing.B, script, argument string) map[string]float64 {
 	b.Helper()
-	cmd := exec.Command(os.Getenv("POINTMSD_PYTHON"), "-B", filepath.Join(os.Getenv("POINTMSD_TESTDATA"), "peer", script), argument)
+	return python(b, filepath.Join(os.Getenv("POINTMSD_TESTDATA"), "peer", script), argument)
+}
+
+func python(b *testing.B, script string, arguments ...string) (figures map[string]float64) {
+	b.Helper()
+	cmd := exec.Command(os.Getenv("POINTMSD_PYTHON"), append([]string{"-B", script}, arguments...)...)
 	cmd.Env, cmd.Stderr = append(os.Environ(), "ORT_DISABLE_TELEMETRY=1"), os.Stderr
 	out, err := cmd.Output()
 	if err != nil {
 		b.Fatalf("%s needs POINTMSD_TESTDATA and POINTMSD_PYTHON: %v", script, err)
 	}
 	must(0, json.Unmarshal(out, &figures))
-	fmt.Printf("%s %s", script, out)
+	fmt.Printf("%s %s", filepath.Base(script), out)
 	return figures
 }
 
@@ -148,6 +157,11 @@ func (c *comparison) largeFiles(b *testing.B, network float64) {
 		c.add("classifying "+name, classify, reading[name]+network)
 		c.add("that, against segmenting "+name, classify, s.latency(b, 500*time.Millisecond, "/v1/segment?category=chair", file))
 	}
+	// Open3D reads these two encodings, and does not write them.
+	points, swapped, text := pebble(1_000_002, 1), filepath.Join(dir, "big-endian.ply"), filepath.Join(dir, "ascii.stl")
+	must(0, os.WriteFile(swapped, doublePLY("binary_big_endian", encoding.BigEndian, points), 0o600))
+	must(0, os.WriteFile(text, textSTL(points), 0o600))
+	maps.Copy(reading, python(b, "testdata/time_reading.py", swapped, text))
 	for _, entry := range must(os.ReadDir(dir)) {
 		read := func() { must(format.ReadFile(b.Context(), filepath.Join(dir, entry.Name()), format.Options{})) }
 		c.add("reading "+entry.Name(), median(400*time.Millisecond, read), reading[entry.Name()])
@@ -191,11 +205,30 @@ func BenchmarkEveryInterface(b *testing.B) {
 	}
 }
 
-// BenchmarkScene segments 5 million points over 500 m², with random weights of the paper's size.
+// BenchmarkScene lays S3DIS's rooms side by side until they cover 500 m², and segments 5 million points of them with no parameters.
 func BenchmarkScene(b *testing.B) {
-	rooms, file := sceneModel(b, model.PaperSize(), preprocess.DefaultTiling()), binaryPLY(hall(22.4, 5_000_000))
-	for _, precision := range []string{"int8", "fp32"} {
-		s := startServer(b, "--model", rooms, "--precision", precision)
-		fmt.Printf("%s: %.0f ms, %.0f MiB at the peak\n", precision, s.latency(b, 0, "/v1/segment", file), s.peak())
+	rooms := must(dataset.OpenScenes(b.Context(), dataFolder(b, "s3dis"))).Samples[dataset.Train]
+	var storey []point
+	var x, y, depth, area float64
+	for i := 0; area < 500; i++ {
+		room := must(rooms[i%len(rooms)].Read(b.Context()))
+		box := room.Summary()
+		if x > 20 {
+			x, y, depth = 0, y+depth, 0
+		}
+		storey = append(storey, placed(room.Points, r3.Rotation{Real: 1}, 1, r3.Vec{X: x - box.Min[0], Y: y - box.Min[1], Z: -box.Min[2]})...)
+		width, length := box.Max[0]-box.Min[0], box.Max[1]-box.Min[1]
+		x, depth, area = x+width, max(depth, length), area+width*length
+	}
+	rng, points := rand.New(rand.NewPCG(1, 1)), make([]point, 5_000_000)
+	for i := range points {
+		for axis, c := range storey[i%len(storey)] {
+			points[i][axis] = c + 0.005*rng.NormFloat64()
+		}
+	}
+	file := binaryPLY(points)
+	for _, engine := range []string{"onnxruntime", "go"} {
+		s := startServer(b, "--engine", engine)
+		fmt.Printf("%s: %.0f ms, %.0f MiB at the peak\n", engine, s.latency(b, 0, "/v1/segment", file), s.peak())
 	}
 }

@@ -23,7 +23,7 @@ func hall(side float64, n int) []point {
 }
 
 // sceneModel writes a model for scenes, with random weights.
-func sceneModel(t testing.TB, size model.Size, tiling preprocess.Tiling) string {
+func sceneModel(t *testing.T, size model.Size, tiling preprocess.Tiling) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "rooms.safetensors")
 	must(0, model.New(model.Spec{

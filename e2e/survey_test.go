@@ -3,9 +3,9 @@
 package e2e
 
 import (
+	"bytes"
 	"cmp"
 	encoding "encoding/binary"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -33,7 +33,7 @@ func startModels(t *testing.T) *server {
 	return startServer(t, flags...)
 }
 
-func dataFolder(t *testing.T, name string) string {
+func dataFolder(t testing.TB, name string) string {
 	t.Helper()
 	if os.Getenv("POINTMSD_TESTDATA") == "" {
 		t.Fatal("set POINTMSD_TESTDATA to the folder that holds data/" + name)
@@ -123,6 +123,9 @@ func subdivided(mesh *format.Shape) (corners []point) {
 
 // exactPLY holds doubles, as map coordinates need.
 func exactPLY(points []point) []byte {
-	header := fmt.Sprintf("ply\nformat binary_little_endian 1.0\nelement vertex %d\nproperty double x\nproperty double y\nproperty double z\nend_header\n", len(points))
-	return must(encoding.Append([]byte(header), encoding.LittleEndian, points))
+	return doublePLY("binary_little_endian", encoding.LittleEndian, points)
+}
+
+func doublePLY(layout string, order encoding.ByteOrder, points []point) []byte {
+	return must(encoding.Append(bytes.ReplaceAll(plyHeader(layout, points), []byte("float"), []byte("double")), order, points))
 }
