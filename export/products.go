@@ -17,6 +17,8 @@ const (
 	Dense     Product = "Dense"
 	LinearMax Product = "LinearMax"
 	DenseMax  Product = "DenseMax"
+	// Scan is no product, but [SelectiveScan] as exact as the products around it need.
+	Scan Product = SelectiveScan
 )
 
 // In names the operator for a precision.

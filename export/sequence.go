@@ -29,8 +29,11 @@ func (g *graph) CausalConv(x nn.Value, weight, bias *nn.Param) nn.Value {
 }
 
 func (g *graph) SelectiveScan(u, step, b, c, gate nn.Value, logDecay, skip *nn.Param) nn.Value {
-	if !g.Portable {
-		return g.custom(SelectiveScan, tensor(u).Axes, u.Width(), name(u), name(step), name(b), name(c), name(gate), g.param(logDecay), g.param(skip))
+	if op := SelectiveScan; !g.Portable {
+		if g.Products != "" {
+			op = Scan.In(g.Products)
+		}
+		return g.custom(op, tensor(u).Axes, u.Width(), name(u), name(step), name(b), name(c), name(gate), g.param(logDecay), g.param(skip))
 	}
 	rates := transposed(logDecay)
 	for i, v := range rates {

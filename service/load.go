@@ -135,9 +135,9 @@ func (m *Model) load(path string) error {
 		m.Version, m.Spec, m.Engine = weights.Version(), weights.Spec, model.NewEngine(weights, m.Runtime.Precision)
 		return nil
 	}
-	// In float32 ONNX Runtime keeps its own products, which it has for more CPUs than we do.
+	// ONNX Runtime has float32 products for more CPUs than we do. With AVX-512 ours are faster.
 	var options export.Options
-	if m.Runtime.Precision != kernel.FP32 {
+	if m.Runtime.Precision != kernel.FP32 || m.Runtime.Device != CUDA && strings.HasPrefix(kernel.InstructionSet(), "avx512") {
 		options.Products = m.Runtime.Precision
 	}
 	return m.open(export.ONNX(weights, options))

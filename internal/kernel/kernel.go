@@ -38,10 +38,10 @@ type set struct {
 	distances func(dst, x, y, z []float32, px, py, pz float32)
 	nearest   func(squared, queries, points []float32, count int)
 
-	recur     func(y, delta, input, rates, b, c, h []float32, hStep, state, length int)
-	recur16   func(y, delta, input, rates, b, c []float32, length int)
-	recurGrad func(grads, delta, input, rates, b, c, h, sums, carry []float32, state, length int)
-	sumLanes  func(dst, x []float32, step int)
+	recur                 func(y, delta, input, rates, b, c, h []float32, hStep, state, length int)
+	recur16, roughRecur16 func(y, delta, input, rates, b, c []float32, length int)
+	recurGrad             func(grads, delta, input, rates, b, c, h, sums, carry []float32, state, length int)
+	sumLanes              func(dst, x []float32, step int)
 
 	tile16, tile32, tile48             tileFunc
 	pairTile16, pairTile32, pairTile48 tileFunc
@@ -60,7 +60,7 @@ func setGo() set {
 		softplus: softplusGo, softplusGrad: softplusGradGo,
 		scaleShift: scaleShiftGo, rectify: rectifyGo, moments: momentsGo,
 		rectifySums: rectifySumsGo, rectifyGrad: rectifyGradGo,
-		recur: recurGo, recur16: recur16Go, recurGrad: recurGradGo, sumLanes: sumLanesGo,
+		recur: recurGo, recur16: recur16Go, roughRecur16: recur16Go, recurGrad: recurGradGo, sumLanes: sumLanesGo,
 		tile16: tileGo(16, FP32), tile32: tileGo(32, FP32), tile48: tileGo(48, FP32),
 		pairTile16: tileGo(16, BF16), pairTile32: tileGo(32, BF16), pairTile48: tileGo(48, BF16),
 		quadTile16: quadTileGo(16), quadTile32: quadTileGo(32), quadTile48: quadTileGo(48),

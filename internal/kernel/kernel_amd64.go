@@ -95,6 +95,9 @@ func recurAVX2(y []float32, delta []float32, input []float32, rates []float32, b
 func recur16AVX2(y []float32, delta []float32, input []float32, rates []float32, b []float32, c []float32, length int)
 
 //go:noescape
+func roughRecur16AVX2(y []float32, delta []float32, input []float32, rates []float32, b []float32, c []float32, length int)
+
+//go:noescape
 func recurGradAVX2(grads []float32, delta []float32, input []float32, rates []float32, b []float32, c []float32, h []float32, sums []float32, carry []float32, state int, length int)
 
 //go:noescape
@@ -213,6 +216,9 @@ func recurAVX512(y []float32, delta []float32, input []float32, rates []float32,
 
 //go:noescape
 func recur16AVX512(y []float32, delta []float32, input []float32, rates []float32, b []float32, c []float32, length int)
+
+//go:noescape
+func roughRecur16AVX512(y []float32, delta []float32, input []float32, rates []float32, b []float32, c []float32, length int)
 
 //go:noescape
 func recurGradAVX512(grads []float32, delta []float32, input []float32, rates []float32, b []float32, c []float32, h []float32, sums []float32, carry []float32, state int, length int)

@@ -2014,6 +2014,36 @@ state32:
 	VZEROUPPER
 	RET
 
+DATA splat3f32de65<>+0(SB)/8, $0x3f32de653f32de65
+DATA splat3f32de65<>+8(SB)/8, $0x3f32de653f32de65
+DATA splat3f32de65<>+16(SB)/8, $0x3f32de653f32de65
+DATA splat3f32de65<>+24(SB)/8, $0x3f32de653f32de65
+DATA splat3f32de65<>+32(SB)/8, $0x3f32de653f32de65
+DATA splat3f32de65<>+40(SB)/8, $0x3f32de653f32de65
+DATA splat3f32de65<>+48(SB)/8, $0x3f32de653f32de65
+DATA splat3f32de65<>+56(SB)/8, $0x3f32de653f32de65
+GLOBL splat3f32de65<>(SB), RODATA|NOPTR, $64
+
+DATA splat3e5d7c2d<>+0(SB)/8, $0x3e5d7c2d3e5d7c2d
+DATA splat3e5d7c2d<>+8(SB)/8, $0x3e5d7c2d3e5d7c2d
+DATA splat3e5d7c2d<>+16(SB)/8, $0x3e5d7c2d3e5d7c2d
+DATA splat3e5d7c2d<>+24(SB)/8, $0x3e5d7c2d3e5d7c2d
+DATA splat3e5d7c2d<>+32(SB)/8, $0x3e5d7c2d3e5d7c2d
+DATA splat3e5d7c2d<>+40(SB)/8, $0x3e5d7c2d3e5d7c2d
+DATA splat3e5d7c2d<>+48(SB)/8, $0x3e5d7c2d3e5d7c2d
+DATA splat3e5d7c2d<>+56(SB)/8, $0x3e5d7c2d3e5d7c2d
+GLOBL splat3e5d7c2d<>(SB), RODATA|NOPTR, $64
+
+DATA splat3dae147b<>+0(SB)/8, $0x3dae147b3dae147b
+DATA splat3dae147b<>+8(SB)/8, $0x3dae147b3dae147b
+DATA splat3dae147b<>+16(SB)/8, $0x3dae147b3dae147b
+DATA splat3dae147b<>+24(SB)/8, $0x3dae147b3dae147b
+DATA splat3dae147b<>+32(SB)/8, $0x3dae147b3dae147b
+DATA splat3dae147b<>+40(SB)/8, $0x3dae147b3dae147b
+DATA splat3dae147b<>+48(SB)/8, $0x3dae147b3dae147b
+DATA splat3dae147b<>+56(SB)/8, $0x3dae147b3dae147b
+GLOBL splat3dae147b<>(SB), RODATA|NOPTR, $64
+
 // func recur16AVX2(y []float32, delta []float32, input []float32, rates []float32, b []float32, c []float32, length int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·recur16AVX2(SB), NOSPLIT, $0-152
@@ -2821,6 +2851,780 @@ token32_12:
 	VFMADD213PS  splat3e75ec6c<>+0(SB), Y4, Y11
 	VFMADD213PS  splat3f317264<>+0(SB), Y7, Y10
 	VFMADD213PS  splat3f317264<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3f800000<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3f800000<>+0(SB), Y4, Y11
+	VCVTPS2DQ    Y8, Y8
+	VPADDD       splat0000007f<>+0(SB), Y8, Y8
+	VPSLLD       $0x17, Y8, Y8
+	VMULPS       Y8, Y10, Y4
+	VCVTPS2DQ    Y9, Y9
+	VPADDD       splat0000007f<>+0(SB), Y9, Y9
+	VPSLLD       $0x17, Y9, Y9
+	VMULPS       Y9, Y11, Y7
+	VBROADCASTSS 56(SI), Y8
+	VMULPS       Y8, Y5, Y8
+	VFMADD213PS  Y8, Y4, Y2
+	VBROADCASTSS 56(DI), Y4
+	VFMADD231PS  Y4, Y2, Y6
+	VBROADCASTSS 60(SI), Y4
+	VMULPS       Y4, Y5, Y4
+	VFMADD213PS  Y4, Y7, Y3
+	VBROADCASTSS 60(DI), Y4
+	VFMADD231PS  Y4, Y3, Y6
+	VMOVUPS      Y6, 32(AX)
+	ADDQ         $+64, SI
+	ADDQ         $+64, DI
+	ADDQ         $+1024, AX
+	ADDQ         $+1024, CX
+	ADDQ         $+1024, DX
+	DECQ         R8
+	JNZ          token32_12
+	VZEROUPPER
+	RET
+
+// func roughRecur16AVX2(y []float32, delta []float32, input []float32, rates []float32, b []float32, c []float32, length int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·roughRecur16AVX2(SB), NOSPLIT, $0-152
+	MOVQ    y_base+0(FP), AX
+	MOVQ    delta_base+24(FP), CX
+	MOVQ    input_base+48(FP), DX
+	MOVQ    rates_base+72(FP), BX
+	MOVQ    b_base+96(FP), SI
+	MOVQ    c_base+120(FP), DI
+	VMOVUPS splat00000000<>+0(SB), Y0
+	VMOVUPS splat00000000<>+0(SB), Y1
+	VMOVUPS splat00000000<>+0(SB), Y2
+	VMOVUPS splat00000000<>+0(SB), Y3
+	MOVQ    length+144(FP), R8
+
+token0_0:
+	VMOVUPS      (CX), Y4
+	VMOVUPS      (DX), Y5
+	VMOVUPS      splat00000000<>+0(SB), Y6
+	VMULPS       (BX), Y4, Y7
+	VMULPS       64(BX), Y4, Y8
+	VMOVUPS      splatc2fc0000<>+0(SB), Y9
+	VMAXPS       Y7, Y9, Y7
+	VMOVUPS      splatc2fc0000<>+0(SB), Y9
+	VMAXPS       Y8, Y9, Y8
+	VROUNDPS     $0x09, Y7, Y9
+	VROUNDPS     $0x09, Y8, Y10
+	VSUBPS       Y9, Y7, Y7
+	VSUBPS       Y10, Y8, Y8
+	VMOVUPS      splat3dae147b<>+0(SB), Y11
+	VMOVUPS      splat3dae147b<>+0(SB), Y12
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3f32de65<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3f32de65<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3f800000<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3f800000<>+0(SB), Y8, Y12
+	VCVTPS2DQ    Y9, Y9
+	VPADDD       splat0000007f<>+0(SB), Y9, Y9
+	VPSLLD       $0x17, Y9, Y9
+	VMULPS       Y9, Y11, Y7
+	VCVTPS2DQ    Y10, Y10
+	VPADDD       splat0000007f<>+0(SB), Y10, Y10
+	VPSLLD       $0x17, Y10, Y10
+	VMULPS       Y10, Y12, Y8
+	VBROADCASTSS (SI), Y9
+	VMULPS       Y9, Y5, Y9
+	VFMADD213PS  Y9, Y7, Y0
+	VBROADCASTSS (DI), Y7
+	VFMADD231PS  Y7, Y0, Y6
+	VBROADCASTSS 4(SI), Y7
+	VMULPS       Y7, Y5, Y7
+	VFMADD213PS  Y7, Y8, Y1
+	VBROADCASTSS 4(DI), Y7
+	VFMADD231PS  Y7, Y1, Y6
+	VMULPS       128(BX), Y4, Y7
+	VMULPS       192(BX), Y4, Y4
+	VMOVUPS      splatc2fc0000<>+0(SB), Y8
+	VMAXPS       Y7, Y8, Y7
+	VMOVUPS      splatc2fc0000<>+0(SB), Y8
+	VMAXPS       Y4, Y8, Y4
+	VROUNDPS     $0x09, Y7, Y8
+	VROUNDPS     $0x09, Y4, Y9
+	VSUBPS       Y8, Y7, Y7
+	VSUBPS       Y9, Y4, Y4
+	VMOVUPS      splat3dae147b<>+0(SB), Y10
+	VMOVUPS      splat3dae147b<>+0(SB), Y11
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3f32de65<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3f32de65<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3f800000<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3f800000<>+0(SB), Y4, Y11
+	VCVTPS2DQ    Y8, Y8
+	VPADDD       splat0000007f<>+0(SB), Y8, Y8
+	VPSLLD       $0x17, Y8, Y8
+	VMULPS       Y8, Y10, Y4
+	VCVTPS2DQ    Y9, Y9
+	VPADDD       splat0000007f<>+0(SB), Y9, Y9
+	VPSLLD       $0x17, Y9, Y9
+	VMULPS       Y9, Y11, Y7
+	VBROADCASTSS 8(SI), Y8
+	VMULPS       Y8, Y5, Y8
+	VFMADD213PS  Y8, Y4, Y2
+	VBROADCASTSS 8(DI), Y4
+	VFMADD231PS  Y4, Y2, Y6
+	VBROADCASTSS 12(SI), Y4
+	VMULPS       Y4, Y5, Y4
+	VFMADD213PS  Y4, Y7, Y3
+	VBROADCASTSS 12(DI), Y4
+	VFMADD231PS  Y4, Y3, Y6
+	VMOVUPS      Y6, (AX)
+	ADDQ         $+64, SI
+	ADDQ         $+64, DI
+	ADDQ         $+1024, AX
+	ADDQ         $+1024, CX
+	ADDQ         $+1024, DX
+	DECQ         R8
+	JNZ          token0_0
+	MOVQ         y_base+0(FP), AX
+	MOVQ         delta_base+24(FP), CX
+	MOVQ         input_base+48(FP), DX
+	MOVQ         rates_base+72(FP), BX
+	MOVQ         b_base+96(FP), SI
+	MOVQ         c_base+120(FP), DI
+	VMOVUPS      splat00000000<>+0(SB), Y0
+	VMOVUPS      splat00000000<>+0(SB), Y1
+	VMOVUPS      splat00000000<>+0(SB), Y2
+	VMOVUPS      splat00000000<>+0(SB), Y3
+	MOVQ         length+144(FP), R8
+
+token0_4:
+	VMOVUPS      (CX), Y4
+	VMOVUPS      (DX), Y5
+	VMOVUPS      (AX), Y6
+	VMULPS       256(BX), Y4, Y7
+	VMULPS       320(BX), Y4, Y8
+	VMOVUPS      splatc2fc0000<>+0(SB), Y9
+	VMAXPS       Y7, Y9, Y7
+	VMOVUPS      splatc2fc0000<>+0(SB), Y9
+	VMAXPS       Y8, Y9, Y8
+	VROUNDPS     $0x09, Y7, Y9
+	VROUNDPS     $0x09, Y8, Y10
+	VSUBPS       Y9, Y7, Y7
+	VSUBPS       Y10, Y8, Y8
+	VMOVUPS      splat3dae147b<>+0(SB), Y11
+	VMOVUPS      splat3dae147b<>+0(SB), Y12
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3f32de65<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3f32de65<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3f800000<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3f800000<>+0(SB), Y8, Y12
+	VCVTPS2DQ    Y9, Y9
+	VPADDD       splat0000007f<>+0(SB), Y9, Y9
+	VPSLLD       $0x17, Y9, Y9
+	VMULPS       Y9, Y11, Y7
+	VCVTPS2DQ    Y10, Y10
+	VPADDD       splat0000007f<>+0(SB), Y10, Y10
+	VPSLLD       $0x17, Y10, Y10
+	VMULPS       Y10, Y12, Y8
+	VBROADCASTSS 16(SI), Y9
+	VMULPS       Y9, Y5, Y9
+	VFMADD213PS  Y9, Y7, Y0
+	VBROADCASTSS 16(DI), Y7
+	VFMADD231PS  Y7, Y0, Y6
+	VBROADCASTSS 20(SI), Y7
+	VMULPS       Y7, Y5, Y7
+	VFMADD213PS  Y7, Y8, Y1
+	VBROADCASTSS 20(DI), Y7
+	VFMADD231PS  Y7, Y1, Y6
+	VMULPS       384(BX), Y4, Y7
+	VMULPS       448(BX), Y4, Y4
+	VMOVUPS      splatc2fc0000<>+0(SB), Y8
+	VMAXPS       Y7, Y8, Y7
+	VMOVUPS      splatc2fc0000<>+0(SB), Y8
+	VMAXPS       Y4, Y8, Y4
+	VROUNDPS     $0x09, Y7, Y8
+	VROUNDPS     $0x09, Y4, Y9
+	VSUBPS       Y8, Y7, Y7
+	VSUBPS       Y9, Y4, Y4
+	VMOVUPS      splat3dae147b<>+0(SB), Y10
+	VMOVUPS      splat3dae147b<>+0(SB), Y11
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3f32de65<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3f32de65<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3f800000<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3f800000<>+0(SB), Y4, Y11
+	VCVTPS2DQ    Y8, Y8
+	VPADDD       splat0000007f<>+0(SB), Y8, Y8
+	VPSLLD       $0x17, Y8, Y8
+	VMULPS       Y8, Y10, Y4
+	VCVTPS2DQ    Y9, Y9
+	VPADDD       splat0000007f<>+0(SB), Y9, Y9
+	VPSLLD       $0x17, Y9, Y9
+	VMULPS       Y9, Y11, Y7
+	VBROADCASTSS 24(SI), Y8
+	VMULPS       Y8, Y5, Y8
+	VFMADD213PS  Y8, Y4, Y2
+	VBROADCASTSS 24(DI), Y4
+	VFMADD231PS  Y4, Y2, Y6
+	VBROADCASTSS 28(SI), Y4
+	VMULPS       Y4, Y5, Y4
+	VFMADD213PS  Y4, Y7, Y3
+	VBROADCASTSS 28(DI), Y4
+	VFMADD231PS  Y4, Y3, Y6
+	VMOVUPS      Y6, (AX)
+	ADDQ         $+64, SI
+	ADDQ         $+64, DI
+	ADDQ         $+1024, AX
+	ADDQ         $+1024, CX
+	ADDQ         $+1024, DX
+	DECQ         R8
+	JNZ          token0_4
+	MOVQ         y_base+0(FP), AX
+	MOVQ         delta_base+24(FP), CX
+	MOVQ         input_base+48(FP), DX
+	MOVQ         rates_base+72(FP), BX
+	MOVQ         b_base+96(FP), SI
+	MOVQ         c_base+120(FP), DI
+	VMOVUPS      splat00000000<>+0(SB), Y0
+	VMOVUPS      splat00000000<>+0(SB), Y1
+	VMOVUPS      splat00000000<>+0(SB), Y2
+	VMOVUPS      splat00000000<>+0(SB), Y3
+	MOVQ         length+144(FP), R8
+
+token0_8:
+	VMOVUPS      (CX), Y4
+	VMOVUPS      (DX), Y5
+	VMOVUPS      (AX), Y6
+	VMULPS       512(BX), Y4, Y7
+	VMULPS       576(BX), Y4, Y8
+	VMOVUPS      splatc2fc0000<>+0(SB), Y9
+	VMAXPS       Y7, Y9, Y7
+	VMOVUPS      splatc2fc0000<>+0(SB), Y9
+	VMAXPS       Y8, Y9, Y8
+	VROUNDPS     $0x09, Y7, Y9
+	VROUNDPS     $0x09, Y8, Y10
+	VSUBPS       Y9, Y7, Y7
+	VSUBPS       Y10, Y8, Y8
+	VMOVUPS      splat3dae147b<>+0(SB), Y11
+	VMOVUPS      splat3dae147b<>+0(SB), Y12
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3f32de65<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3f32de65<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3f800000<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3f800000<>+0(SB), Y8, Y12
+	VCVTPS2DQ    Y9, Y9
+	VPADDD       splat0000007f<>+0(SB), Y9, Y9
+	VPSLLD       $0x17, Y9, Y9
+	VMULPS       Y9, Y11, Y7
+	VCVTPS2DQ    Y10, Y10
+	VPADDD       splat0000007f<>+0(SB), Y10, Y10
+	VPSLLD       $0x17, Y10, Y10
+	VMULPS       Y10, Y12, Y8
+	VBROADCASTSS 32(SI), Y9
+	VMULPS       Y9, Y5, Y9
+	VFMADD213PS  Y9, Y7, Y0
+	VBROADCASTSS 32(DI), Y7
+	VFMADD231PS  Y7, Y0, Y6
+	VBROADCASTSS 36(SI), Y7
+	VMULPS       Y7, Y5, Y7
+	VFMADD213PS  Y7, Y8, Y1
+	VBROADCASTSS 36(DI), Y7
+	VFMADD231PS  Y7, Y1, Y6
+	VMULPS       640(BX), Y4, Y7
+	VMULPS       704(BX), Y4, Y4
+	VMOVUPS      splatc2fc0000<>+0(SB), Y8
+	VMAXPS       Y7, Y8, Y7
+	VMOVUPS      splatc2fc0000<>+0(SB), Y8
+	VMAXPS       Y4, Y8, Y4
+	VROUNDPS     $0x09, Y7, Y8
+	VROUNDPS     $0x09, Y4, Y9
+	VSUBPS       Y8, Y7, Y7
+	VSUBPS       Y9, Y4, Y4
+	VMOVUPS      splat3dae147b<>+0(SB), Y10
+	VMOVUPS      splat3dae147b<>+0(SB), Y11
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3f32de65<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3f32de65<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3f800000<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3f800000<>+0(SB), Y4, Y11
+	VCVTPS2DQ    Y8, Y8
+	VPADDD       splat0000007f<>+0(SB), Y8, Y8
+	VPSLLD       $0x17, Y8, Y8
+	VMULPS       Y8, Y10, Y4
+	VCVTPS2DQ    Y9, Y9
+	VPADDD       splat0000007f<>+0(SB), Y9, Y9
+	VPSLLD       $0x17, Y9, Y9
+	VMULPS       Y9, Y11, Y7
+	VBROADCASTSS 40(SI), Y8
+	VMULPS       Y8, Y5, Y8
+	VFMADD213PS  Y8, Y4, Y2
+	VBROADCASTSS 40(DI), Y4
+	VFMADD231PS  Y4, Y2, Y6
+	VBROADCASTSS 44(SI), Y4
+	VMULPS       Y4, Y5, Y4
+	VFMADD213PS  Y4, Y7, Y3
+	VBROADCASTSS 44(DI), Y4
+	VFMADD231PS  Y4, Y3, Y6
+	VMOVUPS      Y6, (AX)
+	ADDQ         $+64, SI
+	ADDQ         $+64, DI
+	ADDQ         $+1024, AX
+	ADDQ         $+1024, CX
+	ADDQ         $+1024, DX
+	DECQ         R8
+	JNZ          token0_8
+	MOVQ         y_base+0(FP), AX
+	MOVQ         delta_base+24(FP), CX
+	MOVQ         input_base+48(FP), DX
+	MOVQ         rates_base+72(FP), BX
+	MOVQ         b_base+96(FP), SI
+	MOVQ         c_base+120(FP), DI
+	VMOVUPS      splat00000000<>+0(SB), Y0
+	VMOVUPS      splat00000000<>+0(SB), Y1
+	VMOVUPS      splat00000000<>+0(SB), Y2
+	VMOVUPS      splat00000000<>+0(SB), Y3
+	MOVQ         length+144(FP), R8
+
+token0_12:
+	VMOVUPS      (CX), Y4
+	VMOVUPS      (DX), Y5
+	VMOVUPS      (AX), Y6
+	VMULPS       768(BX), Y4, Y7
+	VMULPS       832(BX), Y4, Y8
+	VMOVUPS      splatc2fc0000<>+0(SB), Y9
+	VMAXPS       Y7, Y9, Y7
+	VMOVUPS      splatc2fc0000<>+0(SB), Y9
+	VMAXPS       Y8, Y9, Y8
+	VROUNDPS     $0x09, Y7, Y9
+	VROUNDPS     $0x09, Y8, Y10
+	VSUBPS       Y9, Y7, Y7
+	VSUBPS       Y10, Y8, Y8
+	VMOVUPS      splat3dae147b<>+0(SB), Y11
+	VMOVUPS      splat3dae147b<>+0(SB), Y12
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3f32de65<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3f32de65<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3f800000<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3f800000<>+0(SB), Y8, Y12
+	VCVTPS2DQ    Y9, Y9
+	VPADDD       splat0000007f<>+0(SB), Y9, Y9
+	VPSLLD       $0x17, Y9, Y9
+	VMULPS       Y9, Y11, Y7
+	VCVTPS2DQ    Y10, Y10
+	VPADDD       splat0000007f<>+0(SB), Y10, Y10
+	VPSLLD       $0x17, Y10, Y10
+	VMULPS       Y10, Y12, Y8
+	VBROADCASTSS 48(SI), Y9
+	VMULPS       Y9, Y5, Y9
+	VFMADD213PS  Y9, Y7, Y0
+	VBROADCASTSS 48(DI), Y7
+	VFMADD231PS  Y7, Y0, Y6
+	VBROADCASTSS 52(SI), Y7
+	VMULPS       Y7, Y5, Y7
+	VFMADD213PS  Y7, Y8, Y1
+	VBROADCASTSS 52(DI), Y7
+	VFMADD231PS  Y7, Y1, Y6
+	VMULPS       896(BX), Y4, Y7
+	VMULPS       960(BX), Y4, Y4
+	VMOVUPS      splatc2fc0000<>+0(SB), Y8
+	VMAXPS       Y7, Y8, Y7
+	VMOVUPS      splatc2fc0000<>+0(SB), Y8
+	VMAXPS       Y4, Y8, Y4
+	VROUNDPS     $0x09, Y7, Y8
+	VROUNDPS     $0x09, Y4, Y9
+	VSUBPS       Y8, Y7, Y7
+	VSUBPS       Y9, Y4, Y4
+	VMOVUPS      splat3dae147b<>+0(SB), Y10
+	VMOVUPS      splat3dae147b<>+0(SB), Y11
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3f32de65<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3f32de65<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3f800000<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3f800000<>+0(SB), Y4, Y11
+	VCVTPS2DQ    Y8, Y8
+	VPADDD       splat0000007f<>+0(SB), Y8, Y8
+	VPSLLD       $0x17, Y8, Y8
+	VMULPS       Y8, Y10, Y4
+	VCVTPS2DQ    Y9, Y9
+	VPADDD       splat0000007f<>+0(SB), Y9, Y9
+	VPSLLD       $0x17, Y9, Y9
+	VMULPS       Y9, Y11, Y7
+	VBROADCASTSS 56(SI), Y8
+	VMULPS       Y8, Y5, Y8
+	VFMADD213PS  Y8, Y4, Y2
+	VBROADCASTSS 56(DI), Y4
+	VFMADD231PS  Y4, Y2, Y6
+	VBROADCASTSS 60(SI), Y4
+	VMULPS       Y4, Y5, Y4
+	VFMADD213PS  Y4, Y7, Y3
+	VBROADCASTSS 60(DI), Y4
+	VFMADD231PS  Y4, Y3, Y6
+	VMOVUPS      Y6, (AX)
+	ADDQ         $+64, SI
+	ADDQ         $+64, DI
+	ADDQ         $+1024, AX
+	ADDQ         $+1024, CX
+	ADDQ         $+1024, DX
+	DECQ         R8
+	JNZ          token0_12
+	MOVQ         y_base+0(FP), AX
+	MOVQ         delta_base+24(FP), CX
+	MOVQ         input_base+48(FP), DX
+	MOVQ         rates_base+72(FP), BX
+	MOVQ         b_base+96(FP), SI
+	MOVQ         c_base+120(FP), DI
+	VMOVUPS      splat00000000<>+0(SB), Y0
+	VMOVUPS      splat00000000<>+0(SB), Y1
+	VMOVUPS      splat00000000<>+0(SB), Y2
+	VMOVUPS      splat00000000<>+0(SB), Y3
+	MOVQ         length+144(FP), R8
+
+token32_0:
+	VMOVUPS      32(CX), Y4
+	VMOVUPS      32(DX), Y5
+	VMOVUPS      splat00000000<>+0(SB), Y6
+	VMULPS       32(BX), Y4, Y7
+	VMULPS       96(BX), Y4, Y8
+	VMOVUPS      splatc2fc0000<>+0(SB), Y9
+	VMAXPS       Y7, Y9, Y7
+	VMOVUPS      splatc2fc0000<>+0(SB), Y9
+	VMAXPS       Y8, Y9, Y8
+	VROUNDPS     $0x09, Y7, Y9
+	VROUNDPS     $0x09, Y8, Y10
+	VSUBPS       Y9, Y7, Y7
+	VSUBPS       Y10, Y8, Y8
+	VMOVUPS      splat3dae147b<>+0(SB), Y11
+	VMOVUPS      splat3dae147b<>+0(SB), Y12
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3f32de65<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3f32de65<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3f800000<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3f800000<>+0(SB), Y8, Y12
+	VCVTPS2DQ    Y9, Y9
+	VPADDD       splat0000007f<>+0(SB), Y9, Y9
+	VPSLLD       $0x17, Y9, Y9
+	VMULPS       Y9, Y11, Y7
+	VCVTPS2DQ    Y10, Y10
+	VPADDD       splat0000007f<>+0(SB), Y10, Y10
+	VPSLLD       $0x17, Y10, Y10
+	VMULPS       Y10, Y12, Y8
+	VBROADCASTSS (SI), Y9
+	VMULPS       Y9, Y5, Y9
+	VFMADD213PS  Y9, Y7, Y0
+	VBROADCASTSS (DI), Y7
+	VFMADD231PS  Y7, Y0, Y6
+	VBROADCASTSS 4(SI), Y7
+	VMULPS       Y7, Y5, Y7
+	VFMADD213PS  Y7, Y8, Y1
+	VBROADCASTSS 4(DI), Y7
+	VFMADD231PS  Y7, Y1, Y6
+	VMULPS       160(BX), Y4, Y7
+	VMULPS       224(BX), Y4, Y4
+	VMOVUPS      splatc2fc0000<>+0(SB), Y8
+	VMAXPS       Y7, Y8, Y7
+	VMOVUPS      splatc2fc0000<>+0(SB), Y8
+	VMAXPS       Y4, Y8, Y4
+	VROUNDPS     $0x09, Y7, Y8
+	VROUNDPS     $0x09, Y4, Y9
+	VSUBPS       Y8, Y7, Y7
+	VSUBPS       Y9, Y4, Y4
+	VMOVUPS      splat3dae147b<>+0(SB), Y10
+	VMOVUPS      splat3dae147b<>+0(SB), Y11
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3f32de65<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3f32de65<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3f800000<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3f800000<>+0(SB), Y4, Y11
+	VCVTPS2DQ    Y8, Y8
+	VPADDD       splat0000007f<>+0(SB), Y8, Y8
+	VPSLLD       $0x17, Y8, Y8
+	VMULPS       Y8, Y10, Y4
+	VCVTPS2DQ    Y9, Y9
+	VPADDD       splat0000007f<>+0(SB), Y9, Y9
+	VPSLLD       $0x17, Y9, Y9
+	VMULPS       Y9, Y11, Y7
+	VBROADCASTSS 8(SI), Y8
+	VMULPS       Y8, Y5, Y8
+	VFMADD213PS  Y8, Y4, Y2
+	VBROADCASTSS 8(DI), Y4
+	VFMADD231PS  Y4, Y2, Y6
+	VBROADCASTSS 12(SI), Y4
+	VMULPS       Y4, Y5, Y4
+	VFMADD213PS  Y4, Y7, Y3
+	VBROADCASTSS 12(DI), Y4
+	VFMADD231PS  Y4, Y3, Y6
+	VMOVUPS      Y6, 32(AX)
+	ADDQ         $+64, SI
+	ADDQ         $+64, DI
+	ADDQ         $+1024, AX
+	ADDQ         $+1024, CX
+	ADDQ         $+1024, DX
+	DECQ         R8
+	JNZ          token32_0
+	MOVQ         y_base+0(FP), AX
+	MOVQ         delta_base+24(FP), CX
+	MOVQ         input_base+48(FP), DX
+	MOVQ         rates_base+72(FP), BX
+	MOVQ         b_base+96(FP), SI
+	MOVQ         c_base+120(FP), DI
+	VMOVUPS      splat00000000<>+0(SB), Y0
+	VMOVUPS      splat00000000<>+0(SB), Y1
+	VMOVUPS      splat00000000<>+0(SB), Y2
+	VMOVUPS      splat00000000<>+0(SB), Y3
+	MOVQ         length+144(FP), R8
+
+token32_4:
+	VMOVUPS      32(CX), Y4
+	VMOVUPS      32(DX), Y5
+	VMOVUPS      32(AX), Y6
+	VMULPS       288(BX), Y4, Y7
+	VMULPS       352(BX), Y4, Y8
+	VMOVUPS      splatc2fc0000<>+0(SB), Y9
+	VMAXPS       Y7, Y9, Y7
+	VMOVUPS      splatc2fc0000<>+0(SB), Y9
+	VMAXPS       Y8, Y9, Y8
+	VROUNDPS     $0x09, Y7, Y9
+	VROUNDPS     $0x09, Y8, Y10
+	VSUBPS       Y9, Y7, Y7
+	VSUBPS       Y10, Y8, Y8
+	VMOVUPS      splat3dae147b<>+0(SB), Y11
+	VMOVUPS      splat3dae147b<>+0(SB), Y12
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3f32de65<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3f32de65<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3f800000<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3f800000<>+0(SB), Y8, Y12
+	VCVTPS2DQ    Y9, Y9
+	VPADDD       splat0000007f<>+0(SB), Y9, Y9
+	VPSLLD       $0x17, Y9, Y9
+	VMULPS       Y9, Y11, Y7
+	VCVTPS2DQ    Y10, Y10
+	VPADDD       splat0000007f<>+0(SB), Y10, Y10
+	VPSLLD       $0x17, Y10, Y10
+	VMULPS       Y10, Y12, Y8
+	VBROADCASTSS 16(SI), Y9
+	VMULPS       Y9, Y5, Y9
+	VFMADD213PS  Y9, Y7, Y0
+	VBROADCASTSS 16(DI), Y7
+	VFMADD231PS  Y7, Y0, Y6
+	VBROADCASTSS 20(SI), Y7
+	VMULPS       Y7, Y5, Y7
+	VFMADD213PS  Y7, Y8, Y1
+	VBROADCASTSS 20(DI), Y7
+	VFMADD231PS  Y7, Y1, Y6
+	VMULPS       416(BX), Y4, Y7
+	VMULPS       480(BX), Y4, Y4
+	VMOVUPS      splatc2fc0000<>+0(SB), Y8
+	VMAXPS       Y7, Y8, Y7
+	VMOVUPS      splatc2fc0000<>+0(SB), Y8
+	VMAXPS       Y4, Y8, Y4
+	VROUNDPS     $0x09, Y7, Y8
+	VROUNDPS     $0x09, Y4, Y9
+	VSUBPS       Y8, Y7, Y7
+	VSUBPS       Y9, Y4, Y4
+	VMOVUPS      splat3dae147b<>+0(SB), Y10
+	VMOVUPS      splat3dae147b<>+0(SB), Y11
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3f32de65<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3f32de65<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3f800000<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3f800000<>+0(SB), Y4, Y11
+	VCVTPS2DQ    Y8, Y8
+	VPADDD       splat0000007f<>+0(SB), Y8, Y8
+	VPSLLD       $0x17, Y8, Y8
+	VMULPS       Y8, Y10, Y4
+	VCVTPS2DQ    Y9, Y9
+	VPADDD       splat0000007f<>+0(SB), Y9, Y9
+	VPSLLD       $0x17, Y9, Y9
+	VMULPS       Y9, Y11, Y7
+	VBROADCASTSS 24(SI), Y8
+	VMULPS       Y8, Y5, Y8
+	VFMADD213PS  Y8, Y4, Y2
+	VBROADCASTSS 24(DI), Y4
+	VFMADD231PS  Y4, Y2, Y6
+	VBROADCASTSS 28(SI), Y4
+	VMULPS       Y4, Y5, Y4
+	VFMADD213PS  Y4, Y7, Y3
+	VBROADCASTSS 28(DI), Y4
+	VFMADD231PS  Y4, Y3, Y6
+	VMOVUPS      Y6, 32(AX)
+	ADDQ         $+64, SI
+	ADDQ         $+64, DI
+	ADDQ         $+1024, AX
+	ADDQ         $+1024, CX
+	ADDQ         $+1024, DX
+	DECQ         R8
+	JNZ          token32_4
+	MOVQ         y_base+0(FP), AX
+	MOVQ         delta_base+24(FP), CX
+	MOVQ         input_base+48(FP), DX
+	MOVQ         rates_base+72(FP), BX
+	MOVQ         b_base+96(FP), SI
+	MOVQ         c_base+120(FP), DI
+	VMOVUPS      splat00000000<>+0(SB), Y0
+	VMOVUPS      splat00000000<>+0(SB), Y1
+	VMOVUPS      splat00000000<>+0(SB), Y2
+	VMOVUPS      splat00000000<>+0(SB), Y3
+	MOVQ         length+144(FP), R8
+
+token32_8:
+	VMOVUPS      32(CX), Y4
+	VMOVUPS      32(DX), Y5
+	VMOVUPS      32(AX), Y6
+	VMULPS       544(BX), Y4, Y7
+	VMULPS       608(BX), Y4, Y8
+	VMOVUPS      splatc2fc0000<>+0(SB), Y9
+	VMAXPS       Y7, Y9, Y7
+	VMOVUPS      splatc2fc0000<>+0(SB), Y9
+	VMAXPS       Y8, Y9, Y8
+	VROUNDPS     $0x09, Y7, Y9
+	VROUNDPS     $0x09, Y8, Y10
+	VSUBPS       Y9, Y7, Y7
+	VSUBPS       Y10, Y8, Y8
+	VMOVUPS      splat3dae147b<>+0(SB), Y11
+	VMOVUPS      splat3dae147b<>+0(SB), Y12
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3f32de65<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3f32de65<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3f800000<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3f800000<>+0(SB), Y8, Y12
+	VCVTPS2DQ    Y9, Y9
+	VPADDD       splat0000007f<>+0(SB), Y9, Y9
+	VPSLLD       $0x17, Y9, Y9
+	VMULPS       Y9, Y11, Y7
+	VCVTPS2DQ    Y10, Y10
+	VPADDD       splat0000007f<>+0(SB), Y10, Y10
+	VPSLLD       $0x17, Y10, Y10
+	VMULPS       Y10, Y12, Y8
+	VBROADCASTSS 32(SI), Y9
+	VMULPS       Y9, Y5, Y9
+	VFMADD213PS  Y9, Y7, Y0
+	VBROADCASTSS 32(DI), Y7
+	VFMADD231PS  Y7, Y0, Y6
+	VBROADCASTSS 36(SI), Y7
+	VMULPS       Y7, Y5, Y7
+	VFMADD213PS  Y7, Y8, Y1
+	VBROADCASTSS 36(DI), Y7
+	VFMADD231PS  Y7, Y1, Y6
+	VMULPS       672(BX), Y4, Y7
+	VMULPS       736(BX), Y4, Y4
+	VMOVUPS      splatc2fc0000<>+0(SB), Y8
+	VMAXPS       Y7, Y8, Y7
+	VMOVUPS      splatc2fc0000<>+0(SB), Y8
+	VMAXPS       Y4, Y8, Y4
+	VROUNDPS     $0x09, Y7, Y8
+	VROUNDPS     $0x09, Y4, Y9
+	VSUBPS       Y8, Y7, Y7
+	VSUBPS       Y9, Y4, Y4
+	VMOVUPS      splat3dae147b<>+0(SB), Y10
+	VMOVUPS      splat3dae147b<>+0(SB), Y11
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3f32de65<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3f32de65<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3f800000<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3f800000<>+0(SB), Y4, Y11
+	VCVTPS2DQ    Y8, Y8
+	VPADDD       splat0000007f<>+0(SB), Y8, Y8
+	VPSLLD       $0x17, Y8, Y8
+	VMULPS       Y8, Y10, Y4
+	VCVTPS2DQ    Y9, Y9
+	VPADDD       splat0000007f<>+0(SB), Y9, Y9
+	VPSLLD       $0x17, Y9, Y9
+	VMULPS       Y9, Y11, Y7
+	VBROADCASTSS 40(SI), Y8
+	VMULPS       Y8, Y5, Y8
+	VFMADD213PS  Y8, Y4, Y2
+	VBROADCASTSS 40(DI), Y4
+	VFMADD231PS  Y4, Y2, Y6
+	VBROADCASTSS 44(SI), Y4
+	VMULPS       Y4, Y5, Y4
+	VFMADD213PS  Y4, Y7, Y3
+	VBROADCASTSS 44(DI), Y4
+	VFMADD231PS  Y4, Y3, Y6
+	VMOVUPS      Y6, 32(AX)
+	ADDQ         $+64, SI
+	ADDQ         $+64, DI
+	ADDQ         $+1024, AX
+	ADDQ         $+1024, CX
+	ADDQ         $+1024, DX
+	DECQ         R8
+	JNZ          token32_8
+	MOVQ         y_base+0(FP), AX
+	MOVQ         delta_base+24(FP), CX
+	MOVQ         input_base+48(FP), DX
+	MOVQ         rates_base+72(FP), BX
+	MOVQ         b_base+96(FP), SI
+	MOVQ         c_base+120(FP), DI
+	VMOVUPS      splat00000000<>+0(SB), Y0
+	VMOVUPS      splat00000000<>+0(SB), Y1
+	VMOVUPS      splat00000000<>+0(SB), Y2
+	VMOVUPS      splat00000000<>+0(SB), Y3
+	MOVQ         length+144(FP), R8
+
+token32_12:
+	VMOVUPS      32(CX), Y4
+	VMOVUPS      32(DX), Y5
+	VMOVUPS      32(AX), Y6
+	VMULPS       800(BX), Y4, Y7
+	VMULPS       864(BX), Y4, Y8
+	VMOVUPS      splatc2fc0000<>+0(SB), Y9
+	VMAXPS       Y7, Y9, Y7
+	VMOVUPS      splatc2fc0000<>+0(SB), Y9
+	VMAXPS       Y8, Y9, Y8
+	VROUNDPS     $0x09, Y7, Y9
+	VROUNDPS     $0x09, Y8, Y10
+	VSUBPS       Y9, Y7, Y7
+	VSUBPS       Y10, Y8, Y8
+	VMOVUPS      splat3dae147b<>+0(SB), Y11
+	VMOVUPS      splat3dae147b<>+0(SB), Y12
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3f32de65<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3f32de65<>+0(SB), Y8, Y12
+	VFMADD213PS  splat3f800000<>+0(SB), Y7, Y11
+	VFMADD213PS  splat3f800000<>+0(SB), Y8, Y12
+	VCVTPS2DQ    Y9, Y9
+	VPADDD       splat0000007f<>+0(SB), Y9, Y9
+	VPSLLD       $0x17, Y9, Y9
+	VMULPS       Y9, Y11, Y7
+	VCVTPS2DQ    Y10, Y10
+	VPADDD       splat0000007f<>+0(SB), Y10, Y10
+	VPSLLD       $0x17, Y10, Y10
+	VMULPS       Y10, Y12, Y8
+	VBROADCASTSS 48(SI), Y9
+	VMULPS       Y9, Y5, Y9
+	VFMADD213PS  Y9, Y7, Y0
+	VBROADCASTSS 48(DI), Y7
+	VFMADD231PS  Y7, Y0, Y6
+	VBROADCASTSS 52(SI), Y7
+	VMULPS       Y7, Y5, Y7
+	VFMADD213PS  Y7, Y8, Y1
+	VBROADCASTSS 52(DI), Y7
+	VFMADD231PS  Y7, Y1, Y6
+	VMULPS       928(BX), Y4, Y7
+	VMULPS       992(BX), Y4, Y4
+	VMOVUPS      splatc2fc0000<>+0(SB), Y8
+	VMAXPS       Y7, Y8, Y7
+	VMOVUPS      splatc2fc0000<>+0(SB), Y8
+	VMAXPS       Y4, Y8, Y4
+	VROUNDPS     $0x09, Y7, Y8
+	VROUNDPS     $0x09, Y4, Y9
+	VSUBPS       Y8, Y7, Y7
+	VSUBPS       Y9, Y4, Y4
+	VMOVUPS      splat3dae147b<>+0(SB), Y10
+	VMOVUPS      splat3dae147b<>+0(SB), Y11
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Y4, Y11
+	VFMADD213PS  splat3f32de65<>+0(SB), Y7, Y10
+	VFMADD213PS  splat3f32de65<>+0(SB), Y4, Y11
 	VFMADD213PS  splat3f800000<>+0(SB), Y7, Y10
 	VFMADD213PS  splat3f800000<>+0(SB), Y4, Y11
 	VCVTPS2DQ    Y8, Y8
@@ -8590,6 +9394,240 @@ token0_0:
 	VFMADD213PS  splat3f317264<>+0(SB), Z23, Z27
 	VFMADD213PS  splat3f317264<>+0(SB), Z24, Z28
 	VFMADD213PS  splat3f317264<>+0(SB), Z25, Z29
+	VFMADD213PS  splat3f800000<>+0(SB), Z22, Z26
+	VFMADD213PS  splat3f800000<>+0(SB), Z23, Z27
+	VFMADD213PS  splat3f800000<>+0(SB), Z24, Z28
+	VFMADD213PS  splat3f800000<>+0(SB), Z25, Z29
+	VSCALEFPS    Z19, Z26, Z19
+	VSCALEFPS    Z20, Z27, Z20
+	VSCALEFPS    Z21, Z28, Z21
+	VSCALEFPS    Z16, Z29, Z16
+	VBROADCASTSS 48(SI), Z22
+	VMULPS       Z22, Z17, Z22
+	VFMADD213PS  Z22, Z19, Z12
+	VBROADCASTSS 48(DI), Z19
+	VFMADD231PS  Z19, Z12, Z18
+	VBROADCASTSS 52(SI), Z19
+	VMULPS       Z19, Z17, Z19
+	VFMADD213PS  Z19, Z20, Z13
+	VBROADCASTSS 52(DI), Z19
+	VFMADD231PS  Z19, Z13, Z18
+	VBROADCASTSS 56(SI), Z19
+	VMULPS       Z19, Z17, Z19
+	VFMADD213PS  Z19, Z21, Z14
+	VBROADCASTSS 56(DI), Z19
+	VFMADD231PS  Z19, Z14, Z18
+	VBROADCASTSS 60(SI), Z19
+	VMULPS       Z19, Z17, Z17
+	VFMADD213PS  Z17, Z16, Z15
+	VBROADCASTSS 60(DI), Z16
+	VFMADD231PS  Z16, Z15, Z18
+	VMOVUPS      Z18, (AX)
+	ADDQ         $+64, SI
+	ADDQ         $+64, DI
+	ADDQ         $+1024, AX
+	ADDQ         $+1024, CX
+	ADDQ         $+1024, DX
+	DECQ         R8
+	JNZ          token0_0
+	VZEROUPPER
+	RET
+
+// func roughRecur16AVX512(y []float32, delta []float32, input []float32, rates []float32, b []float32, c []float32, length int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·roughRecur16AVX512(SB), NOSPLIT, $0-152
+	MOVQ    y_base+0(FP), AX
+	MOVQ    delta_base+24(FP), CX
+	MOVQ    input_base+48(FP), DX
+	MOVQ    rates_base+72(FP), BX
+	MOVQ    b_base+96(FP), SI
+	MOVQ    c_base+120(FP), DI
+	VMOVUPS splat00000000<>+0(SB), Z0
+	VMOVUPS splat00000000<>+0(SB), Z1
+	VMOVUPS splat00000000<>+0(SB), Z2
+	VMOVUPS splat00000000<>+0(SB), Z3
+	VMOVUPS splat00000000<>+0(SB), Z4
+	VMOVUPS splat00000000<>+0(SB), Z5
+	VMOVUPS splat00000000<>+0(SB), Z6
+	VMOVUPS splat00000000<>+0(SB), Z7
+	VMOVUPS splat00000000<>+0(SB), Z8
+	VMOVUPS splat00000000<>+0(SB), Z9
+	VMOVUPS splat00000000<>+0(SB), Z10
+	VMOVUPS splat00000000<>+0(SB), Z11
+	VMOVUPS splat00000000<>+0(SB), Z12
+	VMOVUPS splat00000000<>+0(SB), Z13
+	VMOVUPS splat00000000<>+0(SB), Z14
+	VMOVUPS splat00000000<>+0(SB), Z15
+	MOVQ    length+144(FP), R8
+
+token0_0:
+	VMOVUPS      (CX), Z16
+	VMOVUPS      (DX), Z17
+	VMOVUPS      splat00000000<>+0(SB), Z18
+	VMULPS       (BX), Z16, Z19
+	VMULPS       64(BX), Z16, Z20
+	VMULPS       128(BX), Z16, Z21
+	VMULPS       192(BX), Z16, Z22
+	VREDUCEPS    $0x09, Z19, Z23
+	VREDUCEPS    $0x09, Z20, Z24
+	VREDUCEPS    $0x09, Z21, Z25
+	VREDUCEPS    $0x09, Z22, Z26
+	VMOVUPS      splat3dae147b<>+0(SB), Z27
+	VMOVUPS      splat3dae147b<>+0(SB), Z28
+	VMOVUPS      splat3dae147b<>+0(SB), Z29
+	VMOVUPS      splat3dae147b<>+0(SB), Z30
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Z23, Z27
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Z24, Z28
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Z25, Z29
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Z26, Z30
+	VFMADD213PS  splat3f32de65<>+0(SB), Z23, Z27
+	VFMADD213PS  splat3f32de65<>+0(SB), Z24, Z28
+	VFMADD213PS  splat3f32de65<>+0(SB), Z25, Z29
+	VFMADD213PS  splat3f32de65<>+0(SB), Z26, Z30
+	VFMADD213PS  splat3f800000<>+0(SB), Z23, Z27
+	VFMADD213PS  splat3f800000<>+0(SB), Z24, Z28
+	VFMADD213PS  splat3f800000<>+0(SB), Z25, Z29
+	VFMADD213PS  splat3f800000<>+0(SB), Z26, Z30
+	VSCALEFPS    Z19, Z27, Z19
+	VSCALEFPS    Z20, Z28, Z20
+	VSCALEFPS    Z21, Z29, Z21
+	VSCALEFPS    Z22, Z30, Z22
+	VBROADCASTSS (SI), Z23
+	VMULPS       Z23, Z17, Z23
+	VFMADD213PS  Z23, Z19, Z0
+	VBROADCASTSS (DI), Z19
+	VFMADD231PS  Z19, Z0, Z18
+	VBROADCASTSS 4(SI), Z19
+	VMULPS       Z19, Z17, Z19
+	VFMADD213PS  Z19, Z20, Z1
+	VBROADCASTSS 4(DI), Z19
+	VFMADD231PS  Z19, Z1, Z18
+	VBROADCASTSS 8(SI), Z19
+	VMULPS       Z19, Z17, Z19
+	VFMADD213PS  Z19, Z21, Z2
+	VBROADCASTSS 8(DI), Z19
+	VFMADD231PS  Z19, Z2, Z18
+	VBROADCASTSS 12(SI), Z19
+	VMULPS       Z19, Z17, Z19
+	VFMADD213PS  Z19, Z22, Z3
+	VBROADCASTSS 12(DI), Z19
+	VFMADD231PS  Z19, Z3, Z18
+	VMULPS       256(BX), Z16, Z19
+	VMULPS       320(BX), Z16, Z20
+	VMULPS       384(BX), Z16, Z21
+	VMULPS       448(BX), Z16, Z22
+	VREDUCEPS    $0x09, Z19, Z23
+	VREDUCEPS    $0x09, Z20, Z24
+	VREDUCEPS    $0x09, Z21, Z25
+	VREDUCEPS    $0x09, Z22, Z26
+	VMOVUPS      splat3dae147b<>+0(SB), Z27
+	VMOVUPS      splat3dae147b<>+0(SB), Z28
+	VMOVUPS      splat3dae147b<>+0(SB), Z29
+	VMOVUPS      splat3dae147b<>+0(SB), Z30
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Z23, Z27
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Z24, Z28
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Z25, Z29
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Z26, Z30
+	VFMADD213PS  splat3f32de65<>+0(SB), Z23, Z27
+	VFMADD213PS  splat3f32de65<>+0(SB), Z24, Z28
+	VFMADD213PS  splat3f32de65<>+0(SB), Z25, Z29
+	VFMADD213PS  splat3f32de65<>+0(SB), Z26, Z30
+	VFMADD213PS  splat3f800000<>+0(SB), Z23, Z27
+	VFMADD213PS  splat3f800000<>+0(SB), Z24, Z28
+	VFMADD213PS  splat3f800000<>+0(SB), Z25, Z29
+	VFMADD213PS  splat3f800000<>+0(SB), Z26, Z30
+	VSCALEFPS    Z19, Z27, Z19
+	VSCALEFPS    Z20, Z28, Z20
+	VSCALEFPS    Z21, Z29, Z21
+	VSCALEFPS    Z22, Z30, Z22
+	VBROADCASTSS 16(SI), Z23
+	VMULPS       Z23, Z17, Z23
+	VFMADD213PS  Z23, Z19, Z4
+	VBROADCASTSS 16(DI), Z19
+	VFMADD231PS  Z19, Z4, Z18
+	VBROADCASTSS 20(SI), Z19
+	VMULPS       Z19, Z17, Z19
+	VFMADD213PS  Z19, Z20, Z5
+	VBROADCASTSS 20(DI), Z19
+	VFMADD231PS  Z19, Z5, Z18
+	VBROADCASTSS 24(SI), Z19
+	VMULPS       Z19, Z17, Z19
+	VFMADD213PS  Z19, Z21, Z6
+	VBROADCASTSS 24(DI), Z19
+	VFMADD231PS  Z19, Z6, Z18
+	VBROADCASTSS 28(SI), Z19
+	VMULPS       Z19, Z17, Z19
+	VFMADD213PS  Z19, Z22, Z7
+	VBROADCASTSS 28(DI), Z19
+	VFMADD231PS  Z19, Z7, Z18
+	VMULPS       512(BX), Z16, Z19
+	VMULPS       576(BX), Z16, Z20
+	VMULPS       640(BX), Z16, Z21
+	VMULPS       704(BX), Z16, Z22
+	VREDUCEPS    $0x09, Z19, Z23
+	VREDUCEPS    $0x09, Z20, Z24
+	VREDUCEPS    $0x09, Z21, Z25
+	VREDUCEPS    $0x09, Z22, Z26
+	VMOVUPS      splat3dae147b<>+0(SB), Z27
+	VMOVUPS      splat3dae147b<>+0(SB), Z28
+	VMOVUPS      splat3dae147b<>+0(SB), Z29
+	VMOVUPS      splat3dae147b<>+0(SB), Z30
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Z23, Z27
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Z24, Z28
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Z25, Z29
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Z26, Z30
+	VFMADD213PS  splat3f32de65<>+0(SB), Z23, Z27
+	VFMADD213PS  splat3f32de65<>+0(SB), Z24, Z28
+	VFMADD213PS  splat3f32de65<>+0(SB), Z25, Z29
+	VFMADD213PS  splat3f32de65<>+0(SB), Z26, Z30
+	VFMADD213PS  splat3f800000<>+0(SB), Z23, Z27
+	VFMADD213PS  splat3f800000<>+0(SB), Z24, Z28
+	VFMADD213PS  splat3f800000<>+0(SB), Z25, Z29
+	VFMADD213PS  splat3f800000<>+0(SB), Z26, Z30
+	VSCALEFPS    Z19, Z27, Z19
+	VSCALEFPS    Z20, Z28, Z20
+	VSCALEFPS    Z21, Z29, Z21
+	VSCALEFPS    Z22, Z30, Z22
+	VBROADCASTSS 32(SI), Z23
+	VMULPS       Z23, Z17, Z23
+	VFMADD213PS  Z23, Z19, Z8
+	VBROADCASTSS 32(DI), Z19
+	VFMADD231PS  Z19, Z8, Z18
+	VBROADCASTSS 36(SI), Z19
+	VMULPS       Z19, Z17, Z19
+	VFMADD213PS  Z19, Z20, Z9
+	VBROADCASTSS 36(DI), Z19
+	VFMADD231PS  Z19, Z9, Z18
+	VBROADCASTSS 40(SI), Z19
+	VMULPS       Z19, Z17, Z19
+	VFMADD213PS  Z19, Z21, Z10
+	VBROADCASTSS 40(DI), Z19
+	VFMADD231PS  Z19, Z10, Z18
+	VBROADCASTSS 44(SI), Z19
+	VMULPS       Z19, Z17, Z19
+	VFMADD213PS  Z19, Z22, Z11
+	VBROADCASTSS 44(DI), Z19
+	VFMADD231PS  Z19, Z11, Z18
+	VMULPS       768(BX), Z16, Z19
+	VMULPS       832(BX), Z16, Z20
+	VMULPS       896(BX), Z16, Z21
+	VMULPS       960(BX), Z16, Z16
+	VREDUCEPS    $0x09, Z19, Z22
+	VREDUCEPS    $0x09, Z20, Z23
+	VREDUCEPS    $0x09, Z21, Z24
+	VREDUCEPS    $0x09, Z16, Z25
+	VMOVUPS      splat3dae147b<>+0(SB), Z26
+	VMOVUPS      splat3dae147b<>+0(SB), Z27
+	VMOVUPS      splat3dae147b<>+0(SB), Z28
+	VMOVUPS      splat3dae147b<>+0(SB), Z29
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Z22, Z26
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Z23, Z27
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Z24, Z28
+	VFMADD213PS  splat3e5d7c2d<>+0(SB), Z25, Z29
+	VFMADD213PS  splat3f32de65<>+0(SB), Z22, Z26
+	VFMADD213PS  splat3f32de65<>+0(SB), Z23, Z27
+	VFMADD213PS  splat3f32de65<>+0(SB), Z24, Z28
+	VFMADD213PS  splat3f32de65<>+0(SB), Z25, Z29
 	VFMADD213PS  splat3f800000<>+0(SB), Z22, Z26
 	VFMADD213PS  splat3f800000<>+0(SB), Z23, Z27
 	VFMADD213PS  splat3f800000<>+0(SB), Z24, Z28

@@ -140,6 +140,17 @@ func TestRecurrencesEqualTheirTwins(t *testing.T) {
 	}
 }
 
+func TestRoughRecurrenceIsNearItsTwin(t *testing.T) {
+	const length = 64
+	strip, cells := length*stripWidth, length*heldStates
+	againstTwin(t, []int{strip, strip, strip, heldStates * lanes, cells, cells}, 0.7, 4e-3, func(s *set, x [][]float32) {
+		mulGo(x[1], x[1], x[1])
+		mulGo(x[3], x[3], x[3])
+		affineGo(x[3], x[3], -1, -0.01)
+		s.roughRecur16(x[0], x[1], x[2], x[3], x[4], x[5], length)
+	})
+}
+
 func TestNearestEqualsItsTwin(t *testing.T) {
 	for _, count := range []int{1, 8, 37} {
 		againstTwin(t, []int{Kept * Queries, 3 * Queries, 3 * count}, 1, 1e-6, func(s *set, x [][]float32) {

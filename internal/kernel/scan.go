@@ -17,6 +17,7 @@ type Scan struct {
 	state int
 	rates []float32 // -exp(logDecay)·log₂e, as [D/lanes, state, lanes]
 	skip  []float32
+	rough bool
 }
 
 // Sequence holds one cloud's inputs to the scan, or their gradients:
@@ -35,6 +36,12 @@ func NewScan(logDecay, skip []float32) *Scan {
 		}
 	}
 	return s
+}
+
+// Beside returns the scan to run beside products of the given precision.
+// Bytes round to 4e-3, so beside them a decay within 3e-4 is enough.
+func (s *Scan) Beside(p Precision) *Scan {
+	return &Scan{state: s.state, rates: s.rates, skip: s.skip, rough: p == INT8}
 }
 
 func (s *Scan) rateIndex(d, n int) int { return (d/lanes*s.state+n)*lanes + d%lanes }
@@ -84,7 +91,11 @@ func (p *strip) temporary(scratch *Scratch) []float32 {
 func (s *Scan) recur(p *strip, in Sequence, j int, h []float32, hStep int) {
 	rates, b, c := s.rates[(p.first+j)*s.state:], in.B[:p.length*s.state], in.C[:p.length*s.state]
 	if hStep == 0 && s.state == heldStates {
-		active.recur16(p.y[j:], p.delta[j:], p.input[j:], rates, b, c, p.length)
+		recur16 := active.recur16
+		if s.rough {
+			recur16 = active.roughRecur16
+		}
+		recur16(p.y[j:], p.delta[j:], p.input[j:], rates, b, c, p.length)
 		return
 	}
 	clear(h[:s.state*lanes])

@@ -34,6 +34,7 @@ func setAVX2() set {
 	s.adamW = adamWAVX2
 	s.recur = recurAVX2
 	s.recur16 = recur16AVX2
+	s.roughRecur16 = roughRecur16AVX2
 	s.recurGrad = recurGradAVX2
 	s.sumLanes = sumLanesAVX2
 	s.distances = distancesAVX2
@@ -76,6 +77,7 @@ func setAVX512() set {
 	s.adamW = adamWAVX512
 	s.recur = recurAVX512
 	s.recur16 = recur16AVX512
+	s.roughRecur16 = roughRecur16AVX512
 	s.recurGrad = recurGradAVX512
 	s.sumLanes = sumLanesAVX512
 	s.distances = distancesAVX512

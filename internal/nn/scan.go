@@ -5,7 +5,7 @@ import "github.com/pointmsd/pointmsd/internal/kernel"
 // SelectiveScan implements Ops. A job is one strip of channels of one cloud.
 func (g *Graph) SelectiveScan(uv, stepv, bv, cv, gatev Value, logDecay, skip *Param) Value {
 	u, step, b, c, gate := tensor(uv), tensor(stepv), tensor(bv), tensor(cv), tensor(gatev)
-	scan := logDecay.scanWith(skip)
+	scan := logDecay.scanWith(skip).Beside(g.Precision)
 	clouds, strips := u.Shape[0], scan.Strips()
 	wide, narrow := len(u.Data)/clouds, len(b.Data)/clouds
 	cloud := func(all kernel.Sequence, i int) kernel.Sequence {

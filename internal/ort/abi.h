@@ -13,15 +13,12 @@ enum { ABI_VERSION = 26, ABI_FAIL = 1, ABI_FLOAT = 1, ABI_REQUIRED = 0, ABI_DEFA
   X(CustomOpDomain_Add, 27)            \
   X(AddCustomOpDomain, 28)             \
   X(GetTensorMutableData, 51)          \
-  X(GetDimensionsCount, 61)            \
-  X(GetDimensions, 62)                 \
-  X(GetTensorTypeAndShape, 65)         \
   X(KernelContext_GetInput, 90)        \
   X(KernelContext_GetOutput, 91)       \
   X(ReleaseStatus, 93)                 \
-  X(ReleaseTensorTypeAndShapeInfo, 99) \
   X(KernelContext_GetGPUComputeStream, 193) \
-  X(KernelInfoGetConstantInput_tensor, 249)
+  X(KernelInfoGetConstantInput_tensor, 249) \
+  X(GetTensorElementTypeAndShapeDataReference, 414)
 
 // The start of OrtApiBase.
 typedef struct {

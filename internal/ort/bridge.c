@@ -47,14 +47,12 @@ static void *from_go(bridge_api api, char *message) {
 }
 
 static void *describe(bridge_api api, void *value, bridge_tensor *t) {
-  void *info;
-  TRY(CALL(void *, GetTensorMutableData, void *, void **)(value, (void **)&t->data));
-  TRY(CALL(void *, GetTensorTypeAndShape, void *, void **)(value, &info));
-  void *status = CALL(void *, GetDimensionsCount, void *, size_t *)(info, &t->rank);
-  if (!status && t->rank > BRIDGE_MAX_RANK) status = fail(api, "an input has too many axes");
-  if (!status) status = CALL(void *, GetDimensions, void *, int64_t *, size_t)(info, t->shape, t->rank);
-  CALL(void, ReleaseTensorTypeAndShapeInfo, void *)(info);
-  return status;
+  int type;
+  const int64_t *shape;
+  TRY(CALL(void *, GetTensorElementTypeAndShapeDataReference, void *, int *, const int64_t **, size_t *)(value, &type, &shape, &t->rank));
+  if (t->rank > BRIDGE_MAX_RANK) return fail(api, "an input has too many axes");
+  for (size_t i = 0; i < t->rank; i++) t->shape[i] = shape[i];
+  return CALL(void *, GetTensorMutableData, void *, void **)(value, (void **)&t->data);
 }
 
 static void *create(const abi_op *abi, const void *unused, const void *info, void **kernel) {

@@ -36,19 +36,21 @@ type workspace struct {
 
 func cpuOperators() []operator {
 	return append([]operator{
-		{export.SelectiveScan, 5, 2, prepareScan},
+		{export.SelectiveScan, 5, 2, prepareScan(kernel.FP32)},
 		{export.CausalConv, 1, 2, prepareConv},
 		{export.LayerNorm, 1, 2, prepareLayerNorm},
 	}, productOperators()...)
 }
 
-func prepareScan(weights []tensor) node {
-	logDecay, skip := weights[0], weights[1]
-	d, state := skip.shape[0], logDecay.shape[1]
-	scan := kernel.NewScan(logDecay.shaped(d, state), slices.Clone(skip.shaped(d)))
-	return perCloud([]int64{d, d, state, state, d}, func(y []float32, in [][]float32, scratch *kernel.Scratch) {
-		scan.Forward(y, kernel.Sequence{U: in[0], Step: in[1], B: in[2], C: in[3], Gate: in[4]}, scratch)
-	})
+func prepareScan(p kernel.Precision) func([]tensor) node {
+	return func(weights []tensor) node {
+		logDecay, skip := weights[0], weights[1]
+		d, state := skip.shape[0], logDecay.shape[1]
+		scan := kernel.NewScan(logDecay.shaped(d, state), slices.Clone(skip.shaped(d))).Beside(p)
+		return perCloud([]int64{d, d, state, state, d}, func(y []float32, in [][]float32, scratch *kernel.Scratch) {
+			scan.Forward(y, kernel.Sequence{U: in[0], Step: in[1], B: in[2], C: in[3], Gate: in[4]}, scratch)
+		})
+	}
 }
 
 func prepareConv(weights []tensor) node {

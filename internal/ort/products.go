@@ -12,6 +12,7 @@ import (
 func productOperators() (operators []operator) {
 	for _, p := range []kernel.Precision{kernel.FP32, kernel.BF16, kernel.INT8} {
 		operators = append(operators,
+			operator{export.Scan.In(p), 5, 2, prepareScan(p)},
 			operator{export.Linear.In(p), 2, 1, func(weights []tensor) node { return prepareLinear(p, weights[0], false) }},
 			operator{export.Dense.In(p), 2, 1, func(weights []tensor) node { return prepareLinear(p, weights[0], true) }},
 			operator{export.LinearMax.In(p), 1, 1, func(weights []tensor) node { return prepareLinearMax(p, weights[0]) }},

@@ -43,6 +43,9 @@ func (v *isa) exp2Fit() []vec {
 	return v.splats(1, 0.69315173, 0.240159691, 0.0558167208, 0.00899391646, 0.00187794125)
 }
 
+// roughExp2Fit is within 3e-4, and has the exact slope at 1, where the slow decays lie.
+func (v *isa) roughExp2Fit() []vec { return v.splats(1, 0.698706, 0.216294, 0.085) }
+
 // exp2 is 2ˣ for x ≤ 126, to about one float32 step.
 func (v *isa) exp2(x vec) vec { return v.exp2s([]vec{x}, v.exp2Fit())[0] }
 

@@ -22,11 +22,16 @@ func (v *isa) scanKernels() {
 	}
 	v.ret()
 
-	v.function("recur16", "(y, delta, input, rates, b, c []float32, length int)")
-	for offset := 0; offset < laneBytes; offset += 4 * v.lanes {
-		v.recur16(offset)
+	for _, form := range []struct {
+		name string
+		fit  []vec
+	}{{"recur16", v.exp2Fit()}, {"roughRecur16", v.roughExp2Fit()}} {
+		v.function(form.name, "(y, delta, input, rates, b, c []float32, length int)")
+		for offset := 0; offset < laneBytes; offset += 4 * v.lanes {
+			v.recur16(offset, form.fit)
+		}
+		v.ret()
 	}
-	v.ret()
 
 	v.function("recurGrad", "(grads, delta, input, rates, b, c, h, sums, carry []float32, state, length int)")
 	for offset := 0; offset < laneBytes; offset += 4 * v.lanes {
@@ -77,9 +82,9 @@ func (v *isa) recur(offset int) {
 }
 
 // recur16 is recur for 16 states that start at zero and stay in registers. AVX2 has room for a quarter of them at a time.
-func (v *isa) recur16(offset int) {
+func (v *isa) recur16(offset int, fit []vec) {
 	const states = 16
-	held, together, fit := states/4, 2, v.exp2Fit()
+	held, together := states/4, 2
 	if v.wide() {
 		held, together = states, 4
 	}
