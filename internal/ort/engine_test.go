@@ -17,6 +17,7 @@ import (
 	onnxruntime "github.com/yalue/onnxruntime_go"
 
 	"github.com/pointmsd/pointmsd/export"
+	"github.com/pointmsd/pointmsd/internal/kernel"
 	"github.com/pointmsd/pointmsd/model"
 	"github.com/pointmsd/pointmsd/preprocess"
 )
@@ -194,10 +195,10 @@ func TestAnOperatorRefusesShapesThatItWouldReadPast(t *testing.T) {
 	zeros := func(shape ...int64) tensor {
 		return tensor{shape, make([]float32, onnxruntime.Shape(shape).FlattenedSize())}
 	}
-	scan, u, b := prepareScan([]tensor{zeros(8, 4), zeros(8)}), zeros(1, 5, 8), zeros(1, 5, 4)
+	scan, u, b := prepareScan(kernel.FP32)([]tensor{zeros(8, 4), zeros(8)}), zeros(1, 5, 8), zeros(1, 5, 4)
 	for name, misuse := range map[string]func(){
 		"short filter": func() { prepareConv([]tensor{zeros(3, 8), zeros(8)}) },
-		"short decay":  func() { prepareScan([]tensor{zeros(7, 4), zeros(8)}) },
+		"short decay":  func() { prepareScan(kernel.FP32)([]tensor{zeros(7, 4), zeros(8)}) },
 		"short gate":   func() { scan.compute(u, []tensor{u, u, b, b, zeros(1, 4, 8)}, nil) },
 	} {
 		func() {
