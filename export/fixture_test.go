@@ -20,7 +20,8 @@ func everyHead(size model.Size) model.Spec {
 			Categories: []model.Category{{Name: "chair", Parts: []string{"back", "seat", "leg"}}, {Name: "lamp", Parts: []string{"base", "shade"}}},
 			Other:      true, Centers: 128, Temperature: 1.3,
 		},
-		Scene: &model.SceneSpec{Classes: []string{"floor", "wall"}, Tiling: preprocess.DefaultTiling()},
+		Metric: true,
+		Scene:  &model.SceneSpec{Classes: []string{"floor", "wall"}, Tiling: preprocess.DefaultTiling()},
 	}
 }
 

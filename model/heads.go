@@ -5,6 +5,26 @@ import "github.com/pointmsd/pointmsd/internal/nn"
 // Pool sums up tokens [B, L, Width] as their maximum and their mean, [B, 2·Width].
 func Pool(ops nn.Ops, tokens nn.Value) nn.Value { return ops.Concat(ops.Max(tokens), ops.Mean(tokens)) }
 
+// Metric turns the mean of the tokens into an embedding whose nearest neighbours share its class.
+type Metric struct {
+	// Center removes the mean of all objects, beside which their differences would be lost to rounding.
+	Center LayerNorm `weight:"center"`
+	Map    Linear    `weight:"map"`
+}
+
+// NewMetric returns a metric whose parameters have no values yet.
+func NewMetric(size Size) *Metric {
+	return &Metric{Center: newLayerNorm(size.Width), Map: newLinear(size.Width, size.Width)}
+}
+
+// Forward keeps the shape of x [B, Width]. A nil Metric changes nothing.
+func (m *Metric) Forward(ops nn.Ops, x nn.Value) nn.Value {
+	if m == nil {
+		return x
+	}
+	return m.Map.Forward(ops, m.Center.Forward(ops, x))
+}
+
 // Classifier labels a whole cloud.
 type Classifier struct {
 	Hidden []Dense `weight:"hidden"`

@@ -17,6 +17,7 @@ type Model struct {
 	Categorizer *Classifier `weight:"categorizer"`
 	Parts       *Segmenter  `weight:"parts"`
 	Scene       *Segmenter  `weight:"scene"`
+	Metric      *Metric     `weight:"metric"`
 }
 
 // New returns an untrained model.
@@ -37,6 +38,9 @@ func skeleton(spec Spec) *Model {
 	if parts := spec.Parts; parts != nil {
 		m.Categorizer = newCategorizer(spec.Size, parts.CategoryLogits())
 		m.Parts = newSegmenter(spec.Size, parts.CategoryLogits(), parts.PartLogits())
+	}
+	if spec.Metric {
+		m.Metric = NewMetric(spec.Size)
 	}
 	if spec.Scene != nil {
 		m.Scene = newSegmenter(spec.Size, 0, len(spec.Scene.Classes))
@@ -90,7 +94,7 @@ type Outputs struct {
 func (m *Model) Forward(ops nn.Ops, in Inputs) Outputs {
 	trace := m.Encoder.Stack.Forward(ops, m.Encoder.Tokens(ops, in.Patches, in.Centers))
 	tokens := m.Summary(ops, trace)
-	out := Outputs{Embedding: ops.Unit(ops.Mean(tokens))}
+	out := Outputs{Embedding: ops.Unit(m.Metric.Forward(ops, ops.Mean(tokens)))}
 	var pooled, levels nn.Value
 	if m.Classifier != nil || m.Parts != nil {
 		pooled = Pool(ops, tokens)

@@ -14,6 +14,8 @@ type Spec struct {
 	Classify   *ClassifySpec       `json:"classify,omitempty"`
 	Parts      *PartsSpec          `json:"parts,omitempty"`
 	Scene      *SceneSpec          `json:"scene,omitempty"`
+	// Metric says that the embedding passes through one.
+	Metric bool `json:"metric,omitzero"`
 	// Precisions are those besides float32 in which the model was measured to give the same answers.
 	Precisions []kernel.Precision `json:"precisions,omitempty"`
 	// Terms states the terms of use of the data that the weights were trained on.

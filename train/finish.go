@@ -20,6 +20,9 @@ func (t *trainer) finish(ctx context.Context, options Options) ([]*Result, error
 			p.Changed(new(kernel.Scratch))
 		}
 	}
+	if err := t.fitMetric(ctx); err != nil {
+		return nil, err
+	}
 	var sources []source
 	for _, j := range t.jobs {
 		sources = append(sources, j.poses(t.model.Spec.Preprocess.Pose)...)

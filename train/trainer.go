@@ -36,6 +36,8 @@ type trainer struct {
 	tensors []*nn.Param
 	team    *nn.Team
 	graph   *nn.Graph
+	// inherited is the Metric of --init, if it has one.
+	inherited *model.Metric
 	// views keeps a frozen encoder's examples.
 	views map[view]*example
 }
@@ -94,6 +96,7 @@ func (t *trainer) buildModel(ctx context.Context) (err error) {
 	}
 	if s.Init != "" {
 		inherit(t.model, start)
+		t.inherited = start.Metric
 	}
 	return nil
 }

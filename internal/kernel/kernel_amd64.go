@@ -251,6 +251,15 @@ func quadTile32AVX512(c []float32, cRow int, add []float32, addRow int, a []floa
 func quadTile48AVX512(c []float32, cRow int, add []float32, addRow int, a []float32, aRow int, aStep int, b []float32, depth int, ahead int)
 
 //go:noescape
+func widenedTile16AVX2(c []float32, cRow int, add []float32, addRow int, a []float32, aRow int, aStep int, b []float32, depth int, ahead int)
+
+//go:noescape
+func widenedTile32AVX2(c []float32, cRow int, add []float32, addRow int, a []float32, aRow int, aStep int, b []float32, depth int, ahead int)
+
+//go:noescape
+func widenedTile48AVX2(c []float32, cRow int, add []float32, addRow int, a []float32, aRow int, aStep int, b []float32, depth int, ahead int)
+
+//go:noescape
 func pairTile16AVX512(c []float32, cRow int, add []float32, addRow int, a []float32, aRow int, aStep int, b []float32, depth int, ahead int)
 
 //go:noescape

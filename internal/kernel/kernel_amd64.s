@@ -11244,6 +11244,3370 @@ depth0_0:
 	VZEROUPPER
 	RET
 
+// func widenedTile16AVX2(c []float32, cRow int, add []float32, addRow int, a []float32, aRow int, aStep int, b []float32, depth int, ahead int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·widenedTile16AVX2(SB), NOSPLIT, $0-144
+	MOVQ       add_base+32(FP), AX
+	MOVQ       addRow+56(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX), AX
+	PREFETCHT0 (AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	ADDQ       CX, AX
+	MOVQ       c_base+0(FP), AX
+	MOVQ       cRow+24(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX), AX
+	PREFETCHT0 (AX)
+	VXORPS     Y4, Y4, Y4
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	VXORPS     Y5, Y5, Y5
+	ADDQ       CX, AX
+	MOVQ       a_base+64(FP), AX
+	MOVQ       aRow+88(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX), AX
+	LEAQ       (CX)(CX*2), DX
+	LEAQ       (CX)(CX*4), BX
+	LEAQ       (DX)(CX*4), DX
+	MOVQ       aStep+96(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       b_base+104(FP), BX
+	MOVQ       ahead+136(FP), SI
+	SHLQ       $0x02, SI
+	ADDQ       BX, SI
+	MOVQ       depth+128(FP), DI
+
+depth0_0:
+	PREFETCHT1   (SI)
+	VMOVUPS      (BX), Y0
+	VBROADCASTSS (AX), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPSLLW       $0x08, Y0, Y10
+	VPSRAW       $0x08, Y10, Y10
+	VPSRAW       $0x08, Y0, Y0
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y4, Y4
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y4, Y4
+	VBROADCASTSS (AX)(CX*1), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y5, Y5
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y5, Y5
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	ADDQ         $0x20, SI
+	DECQ         DI
+	JNZ          depth0_0
+	VMOVUPS      (BX), Y0
+	VBROADCASTSS (AX), Y3
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y3, Y4, Y4
+	VBROADCASTSS (AX)(CX*1), Y3
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y0, Y5, Y5
+	VMULPS       Y3, Y5, Y5
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	VMOVUPS      (BX), Y0
+	VBROADCASTSS (AX), Y3
+	VFMADD231PS  Y3, Y0, Y4
+	VBROADCASTSS (AX)(CX*1), Y3
+	VFMADD231PS  Y3, Y0, Y5
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	VADDPS       (AX), Y4, Y4
+	ADDQ         CX, AX
+	VADDPS       (AX), Y5, Y5
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	VMOVUPS      Y4, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y5, (AX)
+	ADDQ         CX, AX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y4, Y4, Y4
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y5, Y5, Y5
+	ADDQ         CX, AX
+	MOVQ         a_base+64(FP), AX
+	MOVQ         aRow+88(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	LEAQ         (CX)(CX*2), DX
+	LEAQ         (CX)(CX*4), BX
+	LEAQ         (DX)(CX*4), DX
+	MOVQ         aStep+96(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         b_base+104(FP), BX
+	MOVQ         ahead+136(FP), SI
+	SHLQ         $0x02, SI
+	ADDQ         BX, SI
+	MOVQ         depth+128(FP), DI
+
+depth2_0:
+	PREFETCHT1   (SI)
+	VMOVUPS      (BX), Y0
+	VBROADCASTSS (AX), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPSLLW       $0x08, Y0, Y10
+	VPSRAW       $0x08, Y10, Y10
+	VPSRAW       $0x08, Y0, Y0
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y4, Y4
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y4, Y4
+	VBROADCASTSS (AX)(CX*1), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y5, Y5
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y5, Y5
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	ADDQ         $0x20, SI
+	DECQ         DI
+	JNZ          depth2_0
+	VMOVUPS      (BX), Y0
+	VBROADCASTSS (AX), Y3
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y3, Y4, Y4
+	VBROADCASTSS (AX)(CX*1), Y3
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y0, Y5, Y5
+	VMULPS       Y3, Y5, Y5
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	VMOVUPS      (BX), Y0
+	VBROADCASTSS (AX), Y3
+	VFMADD231PS  Y3, Y0, Y4
+	VBROADCASTSS (AX)(CX*1), Y3
+	VFMADD231PS  Y3, Y0, Y5
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VADDPS       (AX), Y4, Y4
+	ADDQ         CX, AX
+	VADDPS       (AX), Y5, Y5
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VMOVUPS      Y4, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y5, (AX)
+	ADDQ         CX, AX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y4, Y4, Y4
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y5, Y5, Y5
+	ADDQ         CX, AX
+	MOVQ         a_base+64(FP), AX
+	MOVQ         aRow+88(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	LEAQ         (CX)(CX*2), DX
+	LEAQ         (CX)(CX*4), BX
+	LEAQ         (DX)(CX*4), DX
+	MOVQ         aStep+96(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         b_base+104(FP), BX
+	MOVQ         ahead+136(FP), SI
+	SHLQ         $0x02, SI
+	ADDQ         BX, SI
+	MOVQ         depth+128(FP), DI
+
+depth4_0:
+	PREFETCHT1   (SI)
+	VMOVUPS      (BX), Y0
+	VBROADCASTSS (AX), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPSLLW       $0x08, Y0, Y10
+	VPSRAW       $0x08, Y10, Y10
+	VPSRAW       $0x08, Y0, Y0
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y4, Y4
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y4, Y4
+	VBROADCASTSS (AX)(CX*1), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y5, Y5
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y5, Y5
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	ADDQ         $0x20, SI
+	DECQ         DI
+	JNZ          depth4_0
+	VMOVUPS      (BX), Y0
+	VBROADCASTSS (AX), Y3
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y3, Y4, Y4
+	VBROADCASTSS (AX)(CX*1), Y3
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y0, Y5, Y5
+	VMULPS       Y3, Y5, Y5
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	VMOVUPS      (BX), Y0
+	VBROADCASTSS (AX), Y3
+	VFMADD231PS  Y3, Y0, Y4
+	VBROADCASTSS (AX)(CX*1), Y3
+	VFMADD231PS  Y3, Y0, Y5
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VADDPS       (AX), Y4, Y4
+	ADDQ         CX, AX
+	VADDPS       (AX), Y5, Y5
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VMOVUPS      Y4, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y5, (AX)
+	ADDQ         CX, AX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y4, Y4, Y4
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y5, Y5, Y5
+	ADDQ         CX, AX
+	MOVQ         a_base+64(FP), AX
+	MOVQ         aRow+88(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	LEAQ         (CX)(CX*2), DX
+	LEAQ         (CX)(CX*4), BX
+	LEAQ         (DX)(CX*4), DX
+	MOVQ         aStep+96(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         b_base+104(FP), BX
+	MOVQ         ahead+136(FP), SI
+	SHLQ         $0x02, SI
+	ADDQ         BX, SI
+	MOVQ         depth+128(FP), DI
+
+depth6_0:
+	PREFETCHT1   (SI)
+	VMOVUPS      (BX), Y0
+	VBROADCASTSS (AX), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPSLLW       $0x08, Y0, Y10
+	VPSRAW       $0x08, Y10, Y10
+	VPSRAW       $0x08, Y0, Y0
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y4, Y4
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y4, Y4
+	VBROADCASTSS (AX)(CX*1), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y5, Y5
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y5, Y5
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	ADDQ         $0x20, SI
+	DECQ         DI
+	JNZ          depth6_0
+	VMOVUPS      (BX), Y0
+	VBROADCASTSS (AX), Y3
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y3, Y4, Y4
+	VBROADCASTSS (AX)(CX*1), Y3
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y0, Y5, Y5
+	VMULPS       Y3, Y5, Y5
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	VMOVUPS      (BX), Y0
+	VBROADCASTSS (AX), Y3
+	VFMADD231PS  Y3, Y0, Y4
+	VBROADCASTSS (AX)(CX*1), Y3
+	VFMADD231PS  Y3, Y0, Y5
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VADDPS       (AX), Y4, Y4
+	ADDQ         CX, AX
+	VADDPS       (AX), Y5, Y5
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VMOVUPS      Y4, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y5, (AX)
+	ADDQ         CX, AX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         32(AX), AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         32(AX), AX
+	PREFETCHT0   (AX)
+	VXORPS       Y4, Y4, Y4
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y5, Y5, Y5
+	ADDQ         CX, AX
+	MOVQ         a_base+64(FP), AX
+	MOVQ         aRow+88(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	LEAQ         (CX)(CX*2), DX
+	LEAQ         (CX)(CX*4), BX
+	LEAQ         (DX)(CX*4), DX
+	MOVQ         aStep+96(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         b_base+104(FP), BX
+	MOVQ         ahead+136(FP), SI
+	SHLQ         $0x02, SI
+	ADDQ         BX, SI
+	MOVQ         depth+128(FP), DI
+
+depth0_8:
+	PREFETCHT1   (SI)
+	VMOVUPS      32(BX), Y0
+	VBROADCASTSS (AX), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPSLLW       $0x08, Y0, Y10
+	VPSRAW       $0x08, Y10, Y10
+	VPSRAW       $0x08, Y0, Y0
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y4, Y4
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y4, Y4
+	VBROADCASTSS (AX)(CX*1), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y5, Y5
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y5, Y5
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	ADDQ         $0x20, SI
+	DECQ         DI
+	JNZ          depth0_8
+	VMOVUPS      32(BX), Y0
+	VBROADCASTSS (AX), Y3
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y3, Y4, Y4
+	VBROADCASTSS (AX)(CX*1), Y3
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y0, Y5, Y5
+	VMULPS       Y3, Y5, Y5
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	VMOVUPS      32(BX), Y0
+	VBROADCASTSS (AX), Y3
+	VFMADD231PS  Y3, Y0, Y4
+	VBROADCASTSS (AX)(CX*1), Y3
+	VFMADD231PS  Y3, Y0, Y5
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         32(AX), AX
+	VADDPS       (AX), Y4, Y4
+	ADDQ         CX, AX
+	VADDPS       (AX), Y5, Y5
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         32(AX), AX
+	VMOVUPS      Y4, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y5, (AX)
+	ADDQ         CX, AX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         32(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         32(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y4, Y4, Y4
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y5, Y5, Y5
+	ADDQ         CX, AX
+	MOVQ         a_base+64(FP), AX
+	MOVQ         aRow+88(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	LEAQ         (CX)(CX*2), DX
+	LEAQ         (CX)(CX*4), BX
+	LEAQ         (DX)(CX*4), DX
+	MOVQ         aStep+96(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         b_base+104(FP), BX
+	MOVQ         ahead+136(FP), SI
+	SHLQ         $0x02, SI
+	ADDQ         BX, SI
+	MOVQ         depth+128(FP), DI
+
+depth2_8:
+	PREFETCHT1   (SI)
+	VMOVUPS      32(BX), Y0
+	VBROADCASTSS (AX), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPSLLW       $0x08, Y0, Y10
+	VPSRAW       $0x08, Y10, Y10
+	VPSRAW       $0x08, Y0, Y0
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y4, Y4
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y4, Y4
+	VBROADCASTSS (AX)(CX*1), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y5, Y5
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y5, Y5
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	ADDQ         $0x20, SI
+	DECQ         DI
+	JNZ          depth2_8
+	VMOVUPS      32(BX), Y0
+	VBROADCASTSS (AX), Y3
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y3, Y4, Y4
+	VBROADCASTSS (AX)(CX*1), Y3
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y0, Y5, Y5
+	VMULPS       Y3, Y5, Y5
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	VMOVUPS      32(BX), Y0
+	VBROADCASTSS (AX), Y3
+	VFMADD231PS  Y3, Y0, Y4
+	VBROADCASTSS (AX)(CX*1), Y3
+	VFMADD231PS  Y3, Y0, Y5
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         32(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VADDPS       (AX), Y4, Y4
+	ADDQ         CX, AX
+	VADDPS       (AX), Y5, Y5
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         32(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VMOVUPS      Y4, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y5, (AX)
+	ADDQ         CX, AX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         32(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         32(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y4, Y4, Y4
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y5, Y5, Y5
+	ADDQ         CX, AX
+	MOVQ         a_base+64(FP), AX
+	MOVQ         aRow+88(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	LEAQ         (CX)(CX*2), DX
+	LEAQ         (CX)(CX*4), BX
+	LEAQ         (DX)(CX*4), DX
+	MOVQ         aStep+96(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         b_base+104(FP), BX
+	MOVQ         ahead+136(FP), SI
+	SHLQ         $0x02, SI
+	ADDQ         BX, SI
+	MOVQ         depth+128(FP), DI
+
+depth4_8:
+	PREFETCHT1   (SI)
+	VMOVUPS      32(BX), Y0
+	VBROADCASTSS (AX), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPSLLW       $0x08, Y0, Y10
+	VPSRAW       $0x08, Y10, Y10
+	VPSRAW       $0x08, Y0, Y0
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y4, Y4
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y4, Y4
+	VBROADCASTSS (AX)(CX*1), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y5, Y5
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y5, Y5
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	ADDQ         $0x20, SI
+	DECQ         DI
+	JNZ          depth4_8
+	VMOVUPS      32(BX), Y0
+	VBROADCASTSS (AX), Y3
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y3, Y4, Y4
+	VBROADCASTSS (AX)(CX*1), Y3
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y0, Y5, Y5
+	VMULPS       Y3, Y5, Y5
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	VMOVUPS      32(BX), Y0
+	VBROADCASTSS (AX), Y3
+	VFMADD231PS  Y3, Y0, Y4
+	VBROADCASTSS (AX)(CX*1), Y3
+	VFMADD231PS  Y3, Y0, Y5
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         32(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VADDPS       (AX), Y4, Y4
+	ADDQ         CX, AX
+	VADDPS       (AX), Y5, Y5
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         32(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VMOVUPS      Y4, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y5, (AX)
+	ADDQ         CX, AX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         32(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         32(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y4, Y4, Y4
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y5, Y5, Y5
+	ADDQ         CX, AX
+	MOVQ         a_base+64(FP), AX
+	MOVQ         aRow+88(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	LEAQ         (CX)(CX*2), DX
+	LEAQ         (CX)(CX*4), BX
+	LEAQ         (DX)(CX*4), DX
+	MOVQ         aStep+96(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         b_base+104(FP), BX
+	MOVQ         ahead+136(FP), SI
+	SHLQ         $0x02, SI
+	ADDQ         BX, SI
+	MOVQ         depth+128(FP), DI
+
+depth6_8:
+	PREFETCHT1   (SI)
+	VMOVUPS      32(BX), Y0
+	VBROADCASTSS (AX), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPSLLW       $0x08, Y0, Y10
+	VPSRAW       $0x08, Y10, Y10
+	VPSRAW       $0x08, Y0, Y0
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y4, Y4
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y4, Y4
+	VBROADCASTSS (AX)(CX*1), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y5, Y5
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y5, Y5
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	ADDQ         $0x20, SI
+	DECQ         DI
+	JNZ          depth6_8
+	VMOVUPS      32(BX), Y0
+	VBROADCASTSS (AX), Y3
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y3, Y4, Y4
+	VBROADCASTSS (AX)(CX*1), Y3
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y0, Y5, Y5
+	VMULPS       Y3, Y5, Y5
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	VMOVUPS      32(BX), Y0
+	VBROADCASTSS (AX), Y3
+	VFMADD231PS  Y3, Y0, Y4
+	VBROADCASTSS (AX)(CX*1), Y3
+	VFMADD231PS  Y3, Y0, Y5
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         32(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VADDPS       (AX), Y4, Y4
+	ADDQ         CX, AX
+	VADDPS       (AX), Y5, Y5
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         32(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VMOVUPS      Y4, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y5, (AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+DATA splat00ff00ff<>+0(SB)/8, $0x00ff00ff00ff00ff
+DATA splat00ff00ff<>+8(SB)/8, $0x00ff00ff00ff00ff
+DATA splat00ff00ff<>+16(SB)/8, $0x00ff00ff00ff00ff
+DATA splat00ff00ff<>+24(SB)/8, $0x00ff00ff00ff00ff
+DATA splat00ff00ff<>+32(SB)/8, $0x00ff00ff00ff00ff
+DATA splat00ff00ff<>+40(SB)/8, $0x00ff00ff00ff00ff
+DATA splat00ff00ff<>+48(SB)/8, $0x00ff00ff00ff00ff
+DATA splat00ff00ff<>+56(SB)/8, $0x00ff00ff00ff00ff
+GLOBL splat00ff00ff<>(SB), RODATA|NOPTR, $64
+
+// func widenedTile32AVX2(c []float32, cRow int, add []float32, addRow int, a []float32, aRow int, aStep int, b []float32, depth int, ahead int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·widenedTile32AVX2(SB), NOSPLIT, $0-144
+	MOVQ       add_base+32(FP), AX
+	MOVQ       addRow+56(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX), AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 32(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 32(AX)
+	ADDQ       CX, AX
+	MOVQ       c_base+0(FP), AX
+	MOVQ       cRow+24(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX), AX
+	PREFETCHT0 (AX)
+	VXORPS     Y4, Y4, Y4
+	PREFETCHT0 32(AX)
+	VXORPS     Y5, Y5, Y5
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	VXORPS     Y6, Y6, Y6
+	PREFETCHT0 32(AX)
+	VXORPS     Y7, Y7, Y7
+	ADDQ       CX, AX
+	MOVQ       a_base+64(FP), AX
+	MOVQ       aRow+88(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX), AX
+	LEAQ       (CX)(CX*2), DX
+	LEAQ       (CX)(CX*4), BX
+	LEAQ       (DX)(CX*4), DX
+	MOVQ       aStep+96(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       b_base+104(FP), BX
+	MOVQ       ahead+136(FP), SI
+	SHLQ       $0x02, SI
+	ADDQ       BX, SI
+	MOVQ       depth+128(FP), DI
+
+depth0_0:
+	PREFETCHT1   (SI)
+	VMOVUPS      (BX), Y0
+	VMOVUPS      32(BX), Y1
+	VBROADCASTSS (AX), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPSLLW       $0x08, Y0, Y10
+	VPSRAW       $0x08, Y10, Y10
+	VPSRAW       $0x08, Y0, Y0
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y4, Y4
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y4, Y4
+	VPSLLW       $0x08, Y1, Y11
+	VPSRAW       $0x08, Y11, Y11
+	VPSRAW       $0x08, Y1, Y1
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y5, Y5
+	VPMADDWD     Y3, Y1, Y14
+	VPADDD       Y14, Y5, Y5
+	VBROADCASTSS (AX)(CX*1), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y6, Y6
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y6, Y6
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y7, Y7
+	VPMADDWD     Y3, Y1, Y14
+	VPADDD       Y14, Y7, Y7
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	ADDQ         $0x20, SI
+	DECQ         DI
+	JNZ          depth0_0
+	VMOVUPS      (BX), Y0
+	VMOVUPS      32(BX), Y1
+	VBROADCASTSS (AX), Y3
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y3, Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y1, Y5, Y5
+	VMULPS       Y3, Y5, Y5
+	VBROADCASTSS (AX)(CX*1), Y3
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y0, Y6, Y6
+	VMULPS       Y3, Y6, Y6
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y1, Y7, Y7
+	VMULPS       Y3, Y7, Y7
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	VMOVUPS      (BX), Y0
+	VMOVUPS      32(BX), Y1
+	VBROADCASTSS (AX), Y3
+	VFMADD231PS  Y3, Y0, Y4
+	VFMADD231PS  Y3, Y1, Y5
+	VBROADCASTSS (AX)(CX*1), Y3
+	VFMADD231PS  Y3, Y0, Y6
+	VFMADD231PS  Y3, Y1, Y7
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	VADDPS       (AX), Y4, Y4
+	VADDPS       32(AX), Y5, Y5
+	ADDQ         CX, AX
+	VADDPS       (AX), Y6, Y6
+	VADDPS       32(AX), Y7, Y7
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y6, (AX)
+	VMOVUPS      Y7, 32(AX)
+	ADDQ         CX, AX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y4, Y4, Y4
+	PREFETCHT0   32(AX)
+	VXORPS       Y5, Y5, Y5
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y6, Y6, Y6
+	PREFETCHT0   32(AX)
+	VXORPS       Y7, Y7, Y7
+	ADDQ         CX, AX
+	MOVQ         a_base+64(FP), AX
+	MOVQ         aRow+88(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	LEAQ         (CX)(CX*2), DX
+	LEAQ         (CX)(CX*4), BX
+	LEAQ         (DX)(CX*4), DX
+	MOVQ         aStep+96(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         b_base+104(FP), BX
+	MOVQ         ahead+136(FP), SI
+	SHLQ         $0x02, SI
+	ADDQ         BX, SI
+	MOVQ         depth+128(FP), DI
+
+depth2_0:
+	PREFETCHT1   (SI)
+	VMOVUPS      (BX), Y0
+	VMOVUPS      32(BX), Y1
+	VBROADCASTSS (AX), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPSLLW       $0x08, Y0, Y10
+	VPSRAW       $0x08, Y10, Y10
+	VPSRAW       $0x08, Y0, Y0
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y4, Y4
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y4, Y4
+	VPSLLW       $0x08, Y1, Y11
+	VPSRAW       $0x08, Y11, Y11
+	VPSRAW       $0x08, Y1, Y1
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y5, Y5
+	VPMADDWD     Y3, Y1, Y14
+	VPADDD       Y14, Y5, Y5
+	VBROADCASTSS (AX)(CX*1), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y6, Y6
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y6, Y6
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y7, Y7
+	VPMADDWD     Y3, Y1, Y14
+	VPADDD       Y14, Y7, Y7
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	ADDQ         $0x20, SI
+	DECQ         DI
+	JNZ          depth2_0
+	VMOVUPS      (BX), Y0
+	VMOVUPS      32(BX), Y1
+	VBROADCASTSS (AX), Y3
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y3, Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y1, Y5, Y5
+	VMULPS       Y3, Y5, Y5
+	VBROADCASTSS (AX)(CX*1), Y3
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y0, Y6, Y6
+	VMULPS       Y3, Y6, Y6
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y1, Y7, Y7
+	VMULPS       Y3, Y7, Y7
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	VMOVUPS      (BX), Y0
+	VMOVUPS      32(BX), Y1
+	VBROADCASTSS (AX), Y3
+	VFMADD231PS  Y3, Y0, Y4
+	VFMADD231PS  Y3, Y1, Y5
+	VBROADCASTSS (AX)(CX*1), Y3
+	VFMADD231PS  Y3, Y0, Y6
+	VFMADD231PS  Y3, Y1, Y7
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VADDPS       (AX), Y4, Y4
+	VADDPS       32(AX), Y5, Y5
+	ADDQ         CX, AX
+	VADDPS       (AX), Y6, Y6
+	VADDPS       32(AX), Y7, Y7
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y6, (AX)
+	VMOVUPS      Y7, 32(AX)
+	ADDQ         CX, AX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y4, Y4, Y4
+	PREFETCHT0   32(AX)
+	VXORPS       Y5, Y5, Y5
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y6, Y6, Y6
+	PREFETCHT0   32(AX)
+	VXORPS       Y7, Y7, Y7
+	ADDQ         CX, AX
+	MOVQ         a_base+64(FP), AX
+	MOVQ         aRow+88(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	LEAQ         (CX)(CX*2), DX
+	LEAQ         (CX)(CX*4), BX
+	LEAQ         (DX)(CX*4), DX
+	MOVQ         aStep+96(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         b_base+104(FP), BX
+	MOVQ         ahead+136(FP), SI
+	SHLQ         $0x02, SI
+	ADDQ         BX, SI
+	MOVQ         depth+128(FP), DI
+
+depth4_0:
+	PREFETCHT1   (SI)
+	VMOVUPS      (BX), Y0
+	VMOVUPS      32(BX), Y1
+	VBROADCASTSS (AX), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPSLLW       $0x08, Y0, Y10
+	VPSRAW       $0x08, Y10, Y10
+	VPSRAW       $0x08, Y0, Y0
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y4, Y4
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y4, Y4
+	VPSLLW       $0x08, Y1, Y11
+	VPSRAW       $0x08, Y11, Y11
+	VPSRAW       $0x08, Y1, Y1
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y5, Y5
+	VPMADDWD     Y3, Y1, Y14
+	VPADDD       Y14, Y5, Y5
+	VBROADCASTSS (AX)(CX*1), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y6, Y6
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y6, Y6
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y7, Y7
+	VPMADDWD     Y3, Y1, Y14
+	VPADDD       Y14, Y7, Y7
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	ADDQ         $0x20, SI
+	DECQ         DI
+	JNZ          depth4_0
+	VMOVUPS      (BX), Y0
+	VMOVUPS      32(BX), Y1
+	VBROADCASTSS (AX), Y3
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y3, Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y1, Y5, Y5
+	VMULPS       Y3, Y5, Y5
+	VBROADCASTSS (AX)(CX*1), Y3
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y0, Y6, Y6
+	VMULPS       Y3, Y6, Y6
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y1, Y7, Y7
+	VMULPS       Y3, Y7, Y7
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	VMOVUPS      (BX), Y0
+	VMOVUPS      32(BX), Y1
+	VBROADCASTSS (AX), Y3
+	VFMADD231PS  Y3, Y0, Y4
+	VFMADD231PS  Y3, Y1, Y5
+	VBROADCASTSS (AX)(CX*1), Y3
+	VFMADD231PS  Y3, Y0, Y6
+	VFMADD231PS  Y3, Y1, Y7
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VADDPS       (AX), Y4, Y4
+	VADDPS       32(AX), Y5, Y5
+	ADDQ         CX, AX
+	VADDPS       (AX), Y6, Y6
+	VADDPS       32(AX), Y7, Y7
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y6, (AX)
+	VMOVUPS      Y7, 32(AX)
+	ADDQ         CX, AX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y4, Y4, Y4
+	PREFETCHT0   32(AX)
+	VXORPS       Y5, Y5, Y5
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y6, Y6, Y6
+	PREFETCHT0   32(AX)
+	VXORPS       Y7, Y7, Y7
+	ADDQ         CX, AX
+	MOVQ         a_base+64(FP), AX
+	MOVQ         aRow+88(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	LEAQ         (CX)(CX*2), DX
+	LEAQ         (CX)(CX*4), BX
+	LEAQ         (DX)(CX*4), DX
+	MOVQ         aStep+96(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         b_base+104(FP), BX
+	MOVQ         ahead+136(FP), SI
+	SHLQ         $0x02, SI
+	ADDQ         BX, SI
+	MOVQ         depth+128(FP), DI
+
+depth6_0:
+	PREFETCHT1   (SI)
+	VMOVUPS      (BX), Y0
+	VMOVUPS      32(BX), Y1
+	VBROADCASTSS (AX), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPSLLW       $0x08, Y0, Y10
+	VPSRAW       $0x08, Y10, Y10
+	VPSRAW       $0x08, Y0, Y0
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y4, Y4
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y4, Y4
+	VPSLLW       $0x08, Y1, Y11
+	VPSRAW       $0x08, Y11, Y11
+	VPSRAW       $0x08, Y1, Y1
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y5, Y5
+	VPMADDWD     Y3, Y1, Y14
+	VPADDD       Y14, Y5, Y5
+	VBROADCASTSS (AX)(CX*1), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y6, Y6
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y6, Y6
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y7, Y7
+	VPMADDWD     Y3, Y1, Y14
+	VPADDD       Y14, Y7, Y7
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	ADDQ         $0x20, SI
+	DECQ         DI
+	JNZ          depth6_0
+	VMOVUPS      (BX), Y0
+	VMOVUPS      32(BX), Y1
+	VBROADCASTSS (AX), Y3
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y3, Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y1, Y5, Y5
+	VMULPS       Y3, Y5, Y5
+	VBROADCASTSS (AX)(CX*1), Y3
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y0, Y6, Y6
+	VMULPS       Y3, Y6, Y6
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y1, Y7, Y7
+	VMULPS       Y3, Y7, Y7
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	VMOVUPS      (BX), Y0
+	VMOVUPS      32(BX), Y1
+	VBROADCASTSS (AX), Y3
+	VFMADD231PS  Y3, Y0, Y4
+	VFMADD231PS  Y3, Y1, Y5
+	VBROADCASTSS (AX)(CX*1), Y3
+	VFMADD231PS  Y3, Y0, Y6
+	VFMADD231PS  Y3, Y1, Y7
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VADDPS       (AX), Y4, Y4
+	VADDPS       32(AX), Y5, Y5
+	ADDQ         CX, AX
+	VADDPS       (AX), Y6, Y6
+	VADDPS       32(AX), Y7, Y7
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y6, (AX)
+	VMOVUPS      Y7, 32(AX)
+	ADDQ         CX, AX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         64(AX), AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         64(AX), AX
+	PREFETCHT0   (AX)
+	VXORPS       Y4, Y4, Y4
+	PREFETCHT0   32(AX)
+	VXORPS       Y5, Y5, Y5
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y6, Y6, Y6
+	PREFETCHT0   32(AX)
+	VXORPS       Y7, Y7, Y7
+	ADDQ         CX, AX
+	MOVQ         a_base+64(FP), AX
+	MOVQ         aRow+88(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	LEAQ         (CX)(CX*2), DX
+	LEAQ         (CX)(CX*4), BX
+	LEAQ         (DX)(CX*4), DX
+	MOVQ         aStep+96(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         b_base+104(FP), BX
+	MOVQ         ahead+136(FP), SI
+	SHLQ         $0x02, SI
+	ADDQ         BX, SI
+	MOVQ         depth+128(FP), DI
+
+depth0_16:
+	PREFETCHT1   (SI)
+	VMOVUPS      64(BX), Y0
+	VMOVUPS      96(BX), Y1
+	VBROADCASTSS (AX), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPSLLW       $0x08, Y0, Y10
+	VPSRAW       $0x08, Y10, Y10
+	VPSRAW       $0x08, Y0, Y0
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y4, Y4
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y4, Y4
+	VPSLLW       $0x08, Y1, Y11
+	VPSRAW       $0x08, Y11, Y11
+	VPSRAW       $0x08, Y1, Y1
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y5, Y5
+	VPMADDWD     Y3, Y1, Y14
+	VPADDD       Y14, Y5, Y5
+	VBROADCASTSS (AX)(CX*1), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y6, Y6
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y6, Y6
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y7, Y7
+	VPMADDWD     Y3, Y1, Y14
+	VPADDD       Y14, Y7, Y7
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	ADDQ         $0x20, SI
+	DECQ         DI
+	JNZ          depth0_16
+	VMOVUPS      64(BX), Y0
+	VMOVUPS      96(BX), Y1
+	VBROADCASTSS (AX), Y3
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y3, Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y1, Y5, Y5
+	VMULPS       Y3, Y5, Y5
+	VBROADCASTSS (AX)(CX*1), Y3
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y0, Y6, Y6
+	VMULPS       Y3, Y6, Y6
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y1, Y7, Y7
+	VMULPS       Y3, Y7, Y7
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	VMOVUPS      64(BX), Y0
+	VMOVUPS      96(BX), Y1
+	VBROADCASTSS (AX), Y3
+	VFMADD231PS  Y3, Y0, Y4
+	VFMADD231PS  Y3, Y1, Y5
+	VBROADCASTSS (AX)(CX*1), Y3
+	VFMADD231PS  Y3, Y0, Y6
+	VFMADD231PS  Y3, Y1, Y7
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         64(AX), AX
+	VADDPS       (AX), Y4, Y4
+	VADDPS       32(AX), Y5, Y5
+	ADDQ         CX, AX
+	VADDPS       (AX), Y6, Y6
+	VADDPS       32(AX), Y7, Y7
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         64(AX), AX
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y6, (AX)
+	VMOVUPS      Y7, 32(AX)
+	ADDQ         CX, AX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         64(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         64(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y4, Y4, Y4
+	PREFETCHT0   32(AX)
+	VXORPS       Y5, Y5, Y5
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y6, Y6, Y6
+	PREFETCHT0   32(AX)
+	VXORPS       Y7, Y7, Y7
+	ADDQ         CX, AX
+	MOVQ         a_base+64(FP), AX
+	MOVQ         aRow+88(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	LEAQ         (CX)(CX*2), DX
+	LEAQ         (CX)(CX*4), BX
+	LEAQ         (DX)(CX*4), DX
+	MOVQ         aStep+96(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         b_base+104(FP), BX
+	MOVQ         ahead+136(FP), SI
+	SHLQ         $0x02, SI
+	ADDQ         BX, SI
+	MOVQ         depth+128(FP), DI
+
+depth2_16:
+	PREFETCHT1   (SI)
+	VMOVUPS      64(BX), Y0
+	VMOVUPS      96(BX), Y1
+	VBROADCASTSS (AX), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPSLLW       $0x08, Y0, Y10
+	VPSRAW       $0x08, Y10, Y10
+	VPSRAW       $0x08, Y0, Y0
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y4, Y4
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y4, Y4
+	VPSLLW       $0x08, Y1, Y11
+	VPSRAW       $0x08, Y11, Y11
+	VPSRAW       $0x08, Y1, Y1
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y5, Y5
+	VPMADDWD     Y3, Y1, Y14
+	VPADDD       Y14, Y5, Y5
+	VBROADCASTSS (AX)(CX*1), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y6, Y6
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y6, Y6
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y7, Y7
+	VPMADDWD     Y3, Y1, Y14
+	VPADDD       Y14, Y7, Y7
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	ADDQ         $0x20, SI
+	DECQ         DI
+	JNZ          depth2_16
+	VMOVUPS      64(BX), Y0
+	VMOVUPS      96(BX), Y1
+	VBROADCASTSS (AX), Y3
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y3, Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y1, Y5, Y5
+	VMULPS       Y3, Y5, Y5
+	VBROADCASTSS (AX)(CX*1), Y3
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y0, Y6, Y6
+	VMULPS       Y3, Y6, Y6
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y1, Y7, Y7
+	VMULPS       Y3, Y7, Y7
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	VMOVUPS      64(BX), Y0
+	VMOVUPS      96(BX), Y1
+	VBROADCASTSS (AX), Y3
+	VFMADD231PS  Y3, Y0, Y4
+	VFMADD231PS  Y3, Y1, Y5
+	VBROADCASTSS (AX)(CX*1), Y3
+	VFMADD231PS  Y3, Y0, Y6
+	VFMADD231PS  Y3, Y1, Y7
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         64(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VADDPS       (AX), Y4, Y4
+	VADDPS       32(AX), Y5, Y5
+	ADDQ         CX, AX
+	VADDPS       (AX), Y6, Y6
+	VADDPS       32(AX), Y7, Y7
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         64(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y6, (AX)
+	VMOVUPS      Y7, 32(AX)
+	ADDQ         CX, AX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         64(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         64(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y4, Y4, Y4
+	PREFETCHT0   32(AX)
+	VXORPS       Y5, Y5, Y5
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y6, Y6, Y6
+	PREFETCHT0   32(AX)
+	VXORPS       Y7, Y7, Y7
+	ADDQ         CX, AX
+	MOVQ         a_base+64(FP), AX
+	MOVQ         aRow+88(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	LEAQ         (CX)(CX*2), DX
+	LEAQ         (CX)(CX*4), BX
+	LEAQ         (DX)(CX*4), DX
+	MOVQ         aStep+96(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         b_base+104(FP), BX
+	MOVQ         ahead+136(FP), SI
+	SHLQ         $0x02, SI
+	ADDQ         BX, SI
+	MOVQ         depth+128(FP), DI
+
+depth4_16:
+	PREFETCHT1   (SI)
+	VMOVUPS      64(BX), Y0
+	VMOVUPS      96(BX), Y1
+	VBROADCASTSS (AX), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPSLLW       $0x08, Y0, Y10
+	VPSRAW       $0x08, Y10, Y10
+	VPSRAW       $0x08, Y0, Y0
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y4, Y4
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y4, Y4
+	VPSLLW       $0x08, Y1, Y11
+	VPSRAW       $0x08, Y11, Y11
+	VPSRAW       $0x08, Y1, Y1
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y5, Y5
+	VPMADDWD     Y3, Y1, Y14
+	VPADDD       Y14, Y5, Y5
+	VBROADCASTSS (AX)(CX*1), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y6, Y6
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y6, Y6
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y7, Y7
+	VPMADDWD     Y3, Y1, Y14
+	VPADDD       Y14, Y7, Y7
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	ADDQ         $0x20, SI
+	DECQ         DI
+	JNZ          depth4_16
+	VMOVUPS      64(BX), Y0
+	VMOVUPS      96(BX), Y1
+	VBROADCASTSS (AX), Y3
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y3, Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y1, Y5, Y5
+	VMULPS       Y3, Y5, Y5
+	VBROADCASTSS (AX)(CX*1), Y3
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y0, Y6, Y6
+	VMULPS       Y3, Y6, Y6
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y1, Y7, Y7
+	VMULPS       Y3, Y7, Y7
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	VMOVUPS      64(BX), Y0
+	VMOVUPS      96(BX), Y1
+	VBROADCASTSS (AX), Y3
+	VFMADD231PS  Y3, Y0, Y4
+	VFMADD231PS  Y3, Y1, Y5
+	VBROADCASTSS (AX)(CX*1), Y3
+	VFMADD231PS  Y3, Y0, Y6
+	VFMADD231PS  Y3, Y1, Y7
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         64(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VADDPS       (AX), Y4, Y4
+	VADDPS       32(AX), Y5, Y5
+	ADDQ         CX, AX
+	VADDPS       (AX), Y6, Y6
+	VADDPS       32(AX), Y7, Y7
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         64(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y6, (AX)
+	VMOVUPS      Y7, 32(AX)
+	ADDQ         CX, AX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         64(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         64(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y4, Y4, Y4
+	PREFETCHT0   32(AX)
+	VXORPS       Y5, Y5, Y5
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y6, Y6, Y6
+	PREFETCHT0   32(AX)
+	VXORPS       Y7, Y7, Y7
+	ADDQ         CX, AX
+	MOVQ         a_base+64(FP), AX
+	MOVQ         aRow+88(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	LEAQ         (CX)(CX*2), DX
+	LEAQ         (CX)(CX*4), BX
+	LEAQ         (DX)(CX*4), DX
+	MOVQ         aStep+96(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         b_base+104(FP), BX
+	MOVQ         ahead+136(FP), SI
+	SHLQ         $0x02, SI
+	ADDQ         BX, SI
+	MOVQ         depth+128(FP), DI
+
+depth6_16:
+	PREFETCHT1   (SI)
+	VMOVUPS      64(BX), Y0
+	VMOVUPS      96(BX), Y1
+	VBROADCASTSS (AX), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPSLLW       $0x08, Y0, Y10
+	VPSRAW       $0x08, Y10, Y10
+	VPSRAW       $0x08, Y0, Y0
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y4, Y4
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y4, Y4
+	VPSLLW       $0x08, Y1, Y11
+	VPSRAW       $0x08, Y11, Y11
+	VPSRAW       $0x08, Y1, Y1
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y5, Y5
+	VPMADDWD     Y3, Y1, Y14
+	VPADDD       Y14, Y5, Y5
+	VBROADCASTSS (AX)(CX*1), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y6, Y6
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y6, Y6
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y7, Y7
+	VPMADDWD     Y3, Y1, Y14
+	VPADDD       Y14, Y7, Y7
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	ADDQ         $0x20, SI
+	DECQ         DI
+	JNZ          depth6_16
+	VMOVUPS      64(BX), Y0
+	VMOVUPS      96(BX), Y1
+	VBROADCASTSS (AX), Y3
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y3, Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y1, Y5, Y5
+	VMULPS       Y3, Y5, Y5
+	VBROADCASTSS (AX)(CX*1), Y3
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y0, Y6, Y6
+	VMULPS       Y3, Y6, Y6
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y1, Y7, Y7
+	VMULPS       Y3, Y7, Y7
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	VMOVUPS      64(BX), Y0
+	VMOVUPS      96(BX), Y1
+	VBROADCASTSS (AX), Y3
+	VFMADD231PS  Y3, Y0, Y4
+	VFMADD231PS  Y3, Y1, Y5
+	VBROADCASTSS (AX)(CX*1), Y3
+	VFMADD231PS  Y3, Y0, Y6
+	VFMADD231PS  Y3, Y1, Y7
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         64(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VADDPS       (AX), Y4, Y4
+	VADDPS       32(AX), Y5, Y5
+	ADDQ         CX, AX
+	VADDPS       (AX), Y6, Y6
+	VADDPS       32(AX), Y7, Y7
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         64(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y6, (AX)
+	VMOVUPS      Y7, 32(AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+// func widenedTile48AVX2(c []float32, cRow int, add []float32, addRow int, a []float32, aRow int, aStep int, b []float32, depth int, ahead int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·widenedTile48AVX2(SB), NOSPLIT, $0-144
+	MOVQ       add_base+32(FP), AX
+	MOVQ       addRow+56(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX), AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 32(AX)
+	PREFETCHT0 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 32(AX)
+	PREFETCHT0 64(AX)
+	ADDQ       CX, AX
+	MOVQ       c_base+0(FP), AX
+	MOVQ       cRow+24(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX), AX
+	PREFETCHT0 (AX)
+	VXORPS     Y4, Y4, Y4
+	PREFETCHT0 32(AX)
+	VXORPS     Y5, Y5, Y5
+	PREFETCHT0 64(AX)
+	VXORPS     Y6, Y6, Y6
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	VXORPS     Y7, Y7, Y7
+	PREFETCHT0 32(AX)
+	VXORPS     Y8, Y8, Y8
+	PREFETCHT0 64(AX)
+	VXORPS     Y9, Y9, Y9
+	ADDQ       CX, AX
+	MOVQ       a_base+64(FP), AX
+	MOVQ       aRow+88(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX), AX
+	LEAQ       (CX)(CX*2), DX
+	LEAQ       (CX)(CX*4), BX
+	LEAQ       (DX)(CX*4), DX
+	MOVQ       aStep+96(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       b_base+104(FP), BX
+	MOVQ       ahead+136(FP), SI
+	SHLQ       $0x02, SI
+	ADDQ       BX, SI
+	MOVQ       depth+128(FP), DI
+
+depth0_0:
+	PREFETCHT1   (SI)
+	VMOVUPS      (BX), Y0
+	VMOVUPS      32(BX), Y1
+	VMOVUPS      64(BX), Y2
+	VBROADCASTSS (AX), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPSLLW       $0x08, Y0, Y10
+	VPSRAW       $0x08, Y10, Y10
+	VPSRAW       $0x08, Y0, Y0
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y4, Y4
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y4, Y4
+	VPSLLW       $0x08, Y1, Y11
+	VPSRAW       $0x08, Y11, Y11
+	VPSRAW       $0x08, Y1, Y1
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y5, Y5
+	VPMADDWD     Y3, Y1, Y14
+	VPADDD       Y14, Y5, Y5
+	VPSLLW       $0x08, Y2, Y12
+	VPSRAW       $0x08, Y12, Y12
+	VPSRAW       $0x08, Y2, Y2
+	VPMADDWD     Y13, Y12, Y14
+	VPADDD       Y14, Y6, Y6
+	VPMADDWD     Y3, Y2, Y14
+	VPADDD       Y14, Y6, Y6
+	VBROADCASTSS (AX)(CX*1), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y7, Y7
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y7, Y7
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y8, Y8
+	VPMADDWD     Y3, Y1, Y14
+	VPADDD       Y14, Y8, Y8
+	VPMADDWD     Y13, Y12, Y14
+	VPADDD       Y14, Y9, Y9
+	VPMADDWD     Y3, Y2, Y14
+	VPADDD       Y14, Y9, Y9
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	ADDQ         $0x20, SI
+	DECQ         DI
+	JNZ          depth0_0
+	VMOVUPS      (BX), Y0
+	VMOVUPS      32(BX), Y1
+	VMOVUPS      64(BX), Y2
+	VBROADCASTSS (AX), Y3
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y3, Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y1, Y5, Y5
+	VMULPS       Y3, Y5, Y5
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y2, Y6, Y6
+	VMULPS       Y3, Y6, Y6
+	VBROADCASTSS (AX)(CX*1), Y3
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y0, Y7, Y7
+	VMULPS       Y3, Y7, Y7
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y1, Y8, Y8
+	VMULPS       Y3, Y8, Y8
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y2, Y9, Y9
+	VMULPS       Y3, Y9, Y9
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	VMOVUPS      (BX), Y0
+	VMOVUPS      32(BX), Y1
+	VMOVUPS      64(BX), Y2
+	VBROADCASTSS (AX), Y3
+	VFMADD231PS  Y3, Y0, Y4
+	VFMADD231PS  Y3, Y1, Y5
+	VFMADD231PS  Y3, Y2, Y6
+	VBROADCASTSS (AX)(CX*1), Y3
+	VFMADD231PS  Y3, Y0, Y7
+	VFMADD231PS  Y3, Y1, Y8
+	VFMADD231PS  Y3, Y2, Y9
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	VADDPS       (AX), Y4, Y4
+	VADDPS       32(AX), Y5, Y5
+	VADDPS       64(AX), Y6, Y6
+	ADDQ         CX, AX
+	VADDPS       (AX), Y7, Y7
+	VADDPS       32(AX), Y8, Y8
+	VADDPS       64(AX), Y9, Y9
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y7, (AX)
+	VMOVUPS      Y8, 32(AX)
+	VMOVUPS      Y9, 64(AX)
+	ADDQ         CX, AX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	PREFETCHT0   64(AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	PREFETCHT0   64(AX)
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y4, Y4, Y4
+	PREFETCHT0   32(AX)
+	VXORPS       Y5, Y5, Y5
+	PREFETCHT0   64(AX)
+	VXORPS       Y6, Y6, Y6
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y7, Y7, Y7
+	PREFETCHT0   32(AX)
+	VXORPS       Y8, Y8, Y8
+	PREFETCHT0   64(AX)
+	VXORPS       Y9, Y9, Y9
+	ADDQ         CX, AX
+	MOVQ         a_base+64(FP), AX
+	MOVQ         aRow+88(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	LEAQ         (CX)(CX*2), DX
+	LEAQ         (CX)(CX*4), BX
+	LEAQ         (DX)(CX*4), DX
+	MOVQ         aStep+96(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         b_base+104(FP), BX
+	MOVQ         ahead+136(FP), SI
+	SHLQ         $0x02, SI
+	ADDQ         BX, SI
+	MOVQ         depth+128(FP), DI
+
+depth2_0:
+	PREFETCHT1   (SI)
+	VMOVUPS      (BX), Y0
+	VMOVUPS      32(BX), Y1
+	VMOVUPS      64(BX), Y2
+	VBROADCASTSS (AX), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPSLLW       $0x08, Y0, Y10
+	VPSRAW       $0x08, Y10, Y10
+	VPSRAW       $0x08, Y0, Y0
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y4, Y4
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y4, Y4
+	VPSLLW       $0x08, Y1, Y11
+	VPSRAW       $0x08, Y11, Y11
+	VPSRAW       $0x08, Y1, Y1
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y5, Y5
+	VPMADDWD     Y3, Y1, Y14
+	VPADDD       Y14, Y5, Y5
+	VPSLLW       $0x08, Y2, Y12
+	VPSRAW       $0x08, Y12, Y12
+	VPSRAW       $0x08, Y2, Y2
+	VPMADDWD     Y13, Y12, Y14
+	VPADDD       Y14, Y6, Y6
+	VPMADDWD     Y3, Y2, Y14
+	VPADDD       Y14, Y6, Y6
+	VBROADCASTSS (AX)(CX*1), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y7, Y7
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y7, Y7
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y8, Y8
+	VPMADDWD     Y3, Y1, Y14
+	VPADDD       Y14, Y8, Y8
+	VPMADDWD     Y13, Y12, Y14
+	VPADDD       Y14, Y9, Y9
+	VPMADDWD     Y3, Y2, Y14
+	VPADDD       Y14, Y9, Y9
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	ADDQ         $0x20, SI
+	DECQ         DI
+	JNZ          depth2_0
+	VMOVUPS      (BX), Y0
+	VMOVUPS      32(BX), Y1
+	VMOVUPS      64(BX), Y2
+	VBROADCASTSS (AX), Y3
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y3, Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y1, Y5, Y5
+	VMULPS       Y3, Y5, Y5
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y2, Y6, Y6
+	VMULPS       Y3, Y6, Y6
+	VBROADCASTSS (AX)(CX*1), Y3
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y0, Y7, Y7
+	VMULPS       Y3, Y7, Y7
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y1, Y8, Y8
+	VMULPS       Y3, Y8, Y8
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y2, Y9, Y9
+	VMULPS       Y3, Y9, Y9
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	VMOVUPS      (BX), Y0
+	VMOVUPS      32(BX), Y1
+	VMOVUPS      64(BX), Y2
+	VBROADCASTSS (AX), Y3
+	VFMADD231PS  Y3, Y0, Y4
+	VFMADD231PS  Y3, Y1, Y5
+	VFMADD231PS  Y3, Y2, Y6
+	VBROADCASTSS (AX)(CX*1), Y3
+	VFMADD231PS  Y3, Y0, Y7
+	VFMADD231PS  Y3, Y1, Y8
+	VFMADD231PS  Y3, Y2, Y9
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VADDPS       (AX), Y4, Y4
+	VADDPS       32(AX), Y5, Y5
+	VADDPS       64(AX), Y6, Y6
+	ADDQ         CX, AX
+	VADDPS       (AX), Y7, Y7
+	VADDPS       32(AX), Y8, Y8
+	VADDPS       64(AX), Y9, Y9
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y7, (AX)
+	VMOVUPS      Y8, 32(AX)
+	VMOVUPS      Y9, 64(AX)
+	ADDQ         CX, AX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	PREFETCHT0   64(AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	PREFETCHT0   64(AX)
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y4, Y4, Y4
+	PREFETCHT0   32(AX)
+	VXORPS       Y5, Y5, Y5
+	PREFETCHT0   64(AX)
+	VXORPS       Y6, Y6, Y6
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y7, Y7, Y7
+	PREFETCHT0   32(AX)
+	VXORPS       Y8, Y8, Y8
+	PREFETCHT0   64(AX)
+	VXORPS       Y9, Y9, Y9
+	ADDQ         CX, AX
+	MOVQ         a_base+64(FP), AX
+	MOVQ         aRow+88(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	LEAQ         (CX)(CX*2), DX
+	LEAQ         (CX)(CX*4), BX
+	LEAQ         (DX)(CX*4), DX
+	MOVQ         aStep+96(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         b_base+104(FP), BX
+	MOVQ         ahead+136(FP), SI
+	SHLQ         $0x02, SI
+	ADDQ         BX, SI
+	MOVQ         depth+128(FP), DI
+
+depth4_0:
+	PREFETCHT1   (SI)
+	VMOVUPS      (BX), Y0
+	VMOVUPS      32(BX), Y1
+	VMOVUPS      64(BX), Y2
+	VBROADCASTSS (AX), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPSLLW       $0x08, Y0, Y10
+	VPSRAW       $0x08, Y10, Y10
+	VPSRAW       $0x08, Y0, Y0
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y4, Y4
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y4, Y4
+	VPSLLW       $0x08, Y1, Y11
+	VPSRAW       $0x08, Y11, Y11
+	VPSRAW       $0x08, Y1, Y1
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y5, Y5
+	VPMADDWD     Y3, Y1, Y14
+	VPADDD       Y14, Y5, Y5
+	VPSLLW       $0x08, Y2, Y12
+	VPSRAW       $0x08, Y12, Y12
+	VPSRAW       $0x08, Y2, Y2
+	VPMADDWD     Y13, Y12, Y14
+	VPADDD       Y14, Y6, Y6
+	VPMADDWD     Y3, Y2, Y14
+	VPADDD       Y14, Y6, Y6
+	VBROADCASTSS (AX)(CX*1), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y7, Y7
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y7, Y7
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y8, Y8
+	VPMADDWD     Y3, Y1, Y14
+	VPADDD       Y14, Y8, Y8
+	VPMADDWD     Y13, Y12, Y14
+	VPADDD       Y14, Y9, Y9
+	VPMADDWD     Y3, Y2, Y14
+	VPADDD       Y14, Y9, Y9
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	ADDQ         $0x20, SI
+	DECQ         DI
+	JNZ          depth4_0
+	VMOVUPS      (BX), Y0
+	VMOVUPS      32(BX), Y1
+	VMOVUPS      64(BX), Y2
+	VBROADCASTSS (AX), Y3
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y3, Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y1, Y5, Y5
+	VMULPS       Y3, Y5, Y5
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y2, Y6, Y6
+	VMULPS       Y3, Y6, Y6
+	VBROADCASTSS (AX)(CX*1), Y3
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y0, Y7, Y7
+	VMULPS       Y3, Y7, Y7
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y1, Y8, Y8
+	VMULPS       Y3, Y8, Y8
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y2, Y9, Y9
+	VMULPS       Y3, Y9, Y9
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	VMOVUPS      (BX), Y0
+	VMOVUPS      32(BX), Y1
+	VMOVUPS      64(BX), Y2
+	VBROADCASTSS (AX), Y3
+	VFMADD231PS  Y3, Y0, Y4
+	VFMADD231PS  Y3, Y1, Y5
+	VFMADD231PS  Y3, Y2, Y6
+	VBROADCASTSS (AX)(CX*1), Y3
+	VFMADD231PS  Y3, Y0, Y7
+	VFMADD231PS  Y3, Y1, Y8
+	VFMADD231PS  Y3, Y2, Y9
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VADDPS       (AX), Y4, Y4
+	VADDPS       32(AX), Y5, Y5
+	VADDPS       64(AX), Y6, Y6
+	ADDQ         CX, AX
+	VADDPS       (AX), Y7, Y7
+	VADDPS       32(AX), Y8, Y8
+	VADDPS       64(AX), Y9, Y9
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y7, (AX)
+	VMOVUPS      Y8, 32(AX)
+	VMOVUPS      Y9, 64(AX)
+	ADDQ         CX, AX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	PREFETCHT0   64(AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	PREFETCHT0   64(AX)
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y4, Y4, Y4
+	PREFETCHT0   32(AX)
+	VXORPS       Y5, Y5, Y5
+	PREFETCHT0   64(AX)
+	VXORPS       Y6, Y6, Y6
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y7, Y7, Y7
+	PREFETCHT0   32(AX)
+	VXORPS       Y8, Y8, Y8
+	PREFETCHT0   64(AX)
+	VXORPS       Y9, Y9, Y9
+	ADDQ         CX, AX
+	MOVQ         a_base+64(FP), AX
+	MOVQ         aRow+88(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	LEAQ         (CX)(CX*2), DX
+	LEAQ         (CX)(CX*4), BX
+	LEAQ         (DX)(CX*4), DX
+	MOVQ         aStep+96(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         b_base+104(FP), BX
+	MOVQ         ahead+136(FP), SI
+	SHLQ         $0x02, SI
+	ADDQ         BX, SI
+	MOVQ         depth+128(FP), DI
+
+depth6_0:
+	PREFETCHT1   (SI)
+	VMOVUPS      (BX), Y0
+	VMOVUPS      32(BX), Y1
+	VMOVUPS      64(BX), Y2
+	VBROADCASTSS (AX), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPSLLW       $0x08, Y0, Y10
+	VPSRAW       $0x08, Y10, Y10
+	VPSRAW       $0x08, Y0, Y0
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y4, Y4
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y4, Y4
+	VPSLLW       $0x08, Y1, Y11
+	VPSRAW       $0x08, Y11, Y11
+	VPSRAW       $0x08, Y1, Y1
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y5, Y5
+	VPMADDWD     Y3, Y1, Y14
+	VPADDD       Y14, Y5, Y5
+	VPSLLW       $0x08, Y2, Y12
+	VPSRAW       $0x08, Y12, Y12
+	VPSRAW       $0x08, Y2, Y2
+	VPMADDWD     Y13, Y12, Y14
+	VPADDD       Y14, Y6, Y6
+	VPMADDWD     Y3, Y2, Y14
+	VPADDD       Y14, Y6, Y6
+	VBROADCASTSS (AX)(CX*1), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y7, Y7
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y7, Y7
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y8, Y8
+	VPMADDWD     Y3, Y1, Y14
+	VPADDD       Y14, Y8, Y8
+	VPMADDWD     Y13, Y12, Y14
+	VPADDD       Y14, Y9, Y9
+	VPMADDWD     Y3, Y2, Y14
+	VPADDD       Y14, Y9, Y9
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	ADDQ         $0x20, SI
+	DECQ         DI
+	JNZ          depth6_0
+	VMOVUPS      (BX), Y0
+	VMOVUPS      32(BX), Y1
+	VMOVUPS      64(BX), Y2
+	VBROADCASTSS (AX), Y3
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y3, Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y1, Y5, Y5
+	VMULPS       Y3, Y5, Y5
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y2, Y6, Y6
+	VMULPS       Y3, Y6, Y6
+	VBROADCASTSS (AX)(CX*1), Y3
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y0, Y7, Y7
+	VMULPS       Y3, Y7, Y7
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y1, Y8, Y8
+	VMULPS       Y3, Y8, Y8
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y2, Y9, Y9
+	VMULPS       Y3, Y9, Y9
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	VMOVUPS      (BX), Y0
+	VMOVUPS      32(BX), Y1
+	VMOVUPS      64(BX), Y2
+	VBROADCASTSS (AX), Y3
+	VFMADD231PS  Y3, Y0, Y4
+	VFMADD231PS  Y3, Y1, Y5
+	VFMADD231PS  Y3, Y2, Y6
+	VBROADCASTSS (AX)(CX*1), Y3
+	VFMADD231PS  Y3, Y0, Y7
+	VFMADD231PS  Y3, Y1, Y8
+	VFMADD231PS  Y3, Y2, Y9
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VADDPS       (AX), Y4, Y4
+	VADDPS       32(AX), Y5, Y5
+	VADDPS       64(AX), Y6, Y6
+	ADDQ         CX, AX
+	VADDPS       (AX), Y7, Y7
+	VADDPS       32(AX), Y8, Y8
+	VADDPS       64(AX), Y9, Y9
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y7, (AX)
+	VMOVUPS      Y8, 32(AX)
+	VMOVUPS      Y9, 64(AX)
+	ADDQ         CX, AX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         96(AX), AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	PREFETCHT0   64(AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	PREFETCHT0   64(AX)
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         96(AX), AX
+	PREFETCHT0   (AX)
+	VXORPS       Y4, Y4, Y4
+	PREFETCHT0   32(AX)
+	VXORPS       Y5, Y5, Y5
+	PREFETCHT0   64(AX)
+	VXORPS       Y6, Y6, Y6
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y7, Y7, Y7
+	PREFETCHT0   32(AX)
+	VXORPS       Y8, Y8, Y8
+	PREFETCHT0   64(AX)
+	VXORPS       Y9, Y9, Y9
+	ADDQ         CX, AX
+	MOVQ         a_base+64(FP), AX
+	MOVQ         aRow+88(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	LEAQ         (CX)(CX*2), DX
+	LEAQ         (CX)(CX*4), BX
+	LEAQ         (DX)(CX*4), DX
+	MOVQ         aStep+96(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         b_base+104(FP), BX
+	MOVQ         ahead+136(FP), SI
+	SHLQ         $0x02, SI
+	ADDQ         BX, SI
+	MOVQ         depth+128(FP), DI
+
+depth0_24:
+	PREFETCHT1   (SI)
+	VMOVUPS      96(BX), Y0
+	VMOVUPS      128(BX), Y1
+	VMOVUPS      160(BX), Y2
+	VBROADCASTSS (AX), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPSLLW       $0x08, Y0, Y10
+	VPSRAW       $0x08, Y10, Y10
+	VPSRAW       $0x08, Y0, Y0
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y4, Y4
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y4, Y4
+	VPSLLW       $0x08, Y1, Y11
+	VPSRAW       $0x08, Y11, Y11
+	VPSRAW       $0x08, Y1, Y1
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y5, Y5
+	VPMADDWD     Y3, Y1, Y14
+	VPADDD       Y14, Y5, Y5
+	VPSLLW       $0x08, Y2, Y12
+	VPSRAW       $0x08, Y12, Y12
+	VPSRAW       $0x08, Y2, Y2
+	VPMADDWD     Y13, Y12, Y14
+	VPADDD       Y14, Y6, Y6
+	VPMADDWD     Y3, Y2, Y14
+	VPADDD       Y14, Y6, Y6
+	VBROADCASTSS (AX)(CX*1), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y7, Y7
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y7, Y7
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y8, Y8
+	VPMADDWD     Y3, Y1, Y14
+	VPADDD       Y14, Y8, Y8
+	VPMADDWD     Y13, Y12, Y14
+	VPADDD       Y14, Y9, Y9
+	VPMADDWD     Y3, Y2, Y14
+	VPADDD       Y14, Y9, Y9
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	ADDQ         $0x20, SI
+	DECQ         DI
+	JNZ          depth0_24
+	VMOVUPS      96(BX), Y0
+	VMOVUPS      128(BX), Y1
+	VMOVUPS      160(BX), Y2
+	VBROADCASTSS (AX), Y3
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y3, Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y1, Y5, Y5
+	VMULPS       Y3, Y5, Y5
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y2, Y6, Y6
+	VMULPS       Y3, Y6, Y6
+	VBROADCASTSS (AX)(CX*1), Y3
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y0, Y7, Y7
+	VMULPS       Y3, Y7, Y7
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y1, Y8, Y8
+	VMULPS       Y3, Y8, Y8
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y2, Y9, Y9
+	VMULPS       Y3, Y9, Y9
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	VMOVUPS      96(BX), Y0
+	VMOVUPS      128(BX), Y1
+	VMOVUPS      160(BX), Y2
+	VBROADCASTSS (AX), Y3
+	VFMADD231PS  Y3, Y0, Y4
+	VFMADD231PS  Y3, Y1, Y5
+	VFMADD231PS  Y3, Y2, Y6
+	VBROADCASTSS (AX)(CX*1), Y3
+	VFMADD231PS  Y3, Y0, Y7
+	VFMADD231PS  Y3, Y1, Y8
+	VFMADD231PS  Y3, Y2, Y9
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         96(AX), AX
+	VADDPS       (AX), Y4, Y4
+	VADDPS       32(AX), Y5, Y5
+	VADDPS       64(AX), Y6, Y6
+	ADDQ         CX, AX
+	VADDPS       (AX), Y7, Y7
+	VADDPS       32(AX), Y8, Y8
+	VADDPS       64(AX), Y9, Y9
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         96(AX), AX
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y7, (AX)
+	VMOVUPS      Y8, 32(AX)
+	VMOVUPS      Y9, 64(AX)
+	ADDQ         CX, AX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         96(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	PREFETCHT0   64(AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	PREFETCHT0   64(AX)
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         96(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y4, Y4, Y4
+	PREFETCHT0   32(AX)
+	VXORPS       Y5, Y5, Y5
+	PREFETCHT0   64(AX)
+	VXORPS       Y6, Y6, Y6
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y7, Y7, Y7
+	PREFETCHT0   32(AX)
+	VXORPS       Y8, Y8, Y8
+	PREFETCHT0   64(AX)
+	VXORPS       Y9, Y9, Y9
+	ADDQ         CX, AX
+	MOVQ         a_base+64(FP), AX
+	MOVQ         aRow+88(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	LEAQ         (CX)(CX*2), DX
+	LEAQ         (CX)(CX*4), BX
+	LEAQ         (DX)(CX*4), DX
+	MOVQ         aStep+96(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         b_base+104(FP), BX
+	MOVQ         ahead+136(FP), SI
+	SHLQ         $0x02, SI
+	ADDQ         BX, SI
+	MOVQ         depth+128(FP), DI
+
+depth2_24:
+	PREFETCHT1   (SI)
+	VMOVUPS      96(BX), Y0
+	VMOVUPS      128(BX), Y1
+	VMOVUPS      160(BX), Y2
+	VBROADCASTSS (AX), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPSLLW       $0x08, Y0, Y10
+	VPSRAW       $0x08, Y10, Y10
+	VPSRAW       $0x08, Y0, Y0
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y4, Y4
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y4, Y4
+	VPSLLW       $0x08, Y1, Y11
+	VPSRAW       $0x08, Y11, Y11
+	VPSRAW       $0x08, Y1, Y1
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y5, Y5
+	VPMADDWD     Y3, Y1, Y14
+	VPADDD       Y14, Y5, Y5
+	VPSLLW       $0x08, Y2, Y12
+	VPSRAW       $0x08, Y12, Y12
+	VPSRAW       $0x08, Y2, Y2
+	VPMADDWD     Y13, Y12, Y14
+	VPADDD       Y14, Y6, Y6
+	VPMADDWD     Y3, Y2, Y14
+	VPADDD       Y14, Y6, Y6
+	VBROADCASTSS (AX)(CX*1), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y7, Y7
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y7, Y7
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y8, Y8
+	VPMADDWD     Y3, Y1, Y14
+	VPADDD       Y14, Y8, Y8
+	VPMADDWD     Y13, Y12, Y14
+	VPADDD       Y14, Y9, Y9
+	VPMADDWD     Y3, Y2, Y14
+	VPADDD       Y14, Y9, Y9
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	ADDQ         $0x20, SI
+	DECQ         DI
+	JNZ          depth2_24
+	VMOVUPS      96(BX), Y0
+	VMOVUPS      128(BX), Y1
+	VMOVUPS      160(BX), Y2
+	VBROADCASTSS (AX), Y3
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y3, Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y1, Y5, Y5
+	VMULPS       Y3, Y5, Y5
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y2, Y6, Y6
+	VMULPS       Y3, Y6, Y6
+	VBROADCASTSS (AX)(CX*1), Y3
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y0, Y7, Y7
+	VMULPS       Y3, Y7, Y7
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y1, Y8, Y8
+	VMULPS       Y3, Y8, Y8
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y2, Y9, Y9
+	VMULPS       Y3, Y9, Y9
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	VMOVUPS      96(BX), Y0
+	VMOVUPS      128(BX), Y1
+	VMOVUPS      160(BX), Y2
+	VBROADCASTSS (AX), Y3
+	VFMADD231PS  Y3, Y0, Y4
+	VFMADD231PS  Y3, Y1, Y5
+	VFMADD231PS  Y3, Y2, Y6
+	VBROADCASTSS (AX)(CX*1), Y3
+	VFMADD231PS  Y3, Y0, Y7
+	VFMADD231PS  Y3, Y1, Y8
+	VFMADD231PS  Y3, Y2, Y9
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         96(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VADDPS       (AX), Y4, Y4
+	VADDPS       32(AX), Y5, Y5
+	VADDPS       64(AX), Y6, Y6
+	ADDQ         CX, AX
+	VADDPS       (AX), Y7, Y7
+	VADDPS       32(AX), Y8, Y8
+	VADDPS       64(AX), Y9, Y9
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         96(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y7, (AX)
+	VMOVUPS      Y8, 32(AX)
+	VMOVUPS      Y9, 64(AX)
+	ADDQ         CX, AX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         96(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	PREFETCHT0   64(AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	PREFETCHT0   64(AX)
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         96(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y4, Y4, Y4
+	PREFETCHT0   32(AX)
+	VXORPS       Y5, Y5, Y5
+	PREFETCHT0   64(AX)
+	VXORPS       Y6, Y6, Y6
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y7, Y7, Y7
+	PREFETCHT0   32(AX)
+	VXORPS       Y8, Y8, Y8
+	PREFETCHT0   64(AX)
+	VXORPS       Y9, Y9, Y9
+	ADDQ         CX, AX
+	MOVQ         a_base+64(FP), AX
+	MOVQ         aRow+88(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	LEAQ         (CX)(CX*2), DX
+	LEAQ         (CX)(CX*4), BX
+	LEAQ         (DX)(CX*4), DX
+	MOVQ         aStep+96(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         b_base+104(FP), BX
+	MOVQ         ahead+136(FP), SI
+	SHLQ         $0x02, SI
+	ADDQ         BX, SI
+	MOVQ         depth+128(FP), DI
+
+depth4_24:
+	PREFETCHT1   (SI)
+	VMOVUPS      96(BX), Y0
+	VMOVUPS      128(BX), Y1
+	VMOVUPS      160(BX), Y2
+	VBROADCASTSS (AX), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPSLLW       $0x08, Y0, Y10
+	VPSRAW       $0x08, Y10, Y10
+	VPSRAW       $0x08, Y0, Y0
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y4, Y4
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y4, Y4
+	VPSLLW       $0x08, Y1, Y11
+	VPSRAW       $0x08, Y11, Y11
+	VPSRAW       $0x08, Y1, Y1
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y5, Y5
+	VPMADDWD     Y3, Y1, Y14
+	VPADDD       Y14, Y5, Y5
+	VPSLLW       $0x08, Y2, Y12
+	VPSRAW       $0x08, Y12, Y12
+	VPSRAW       $0x08, Y2, Y2
+	VPMADDWD     Y13, Y12, Y14
+	VPADDD       Y14, Y6, Y6
+	VPMADDWD     Y3, Y2, Y14
+	VPADDD       Y14, Y6, Y6
+	VBROADCASTSS (AX)(CX*1), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y7, Y7
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y7, Y7
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y8, Y8
+	VPMADDWD     Y3, Y1, Y14
+	VPADDD       Y14, Y8, Y8
+	VPMADDWD     Y13, Y12, Y14
+	VPADDD       Y14, Y9, Y9
+	VPMADDWD     Y3, Y2, Y14
+	VPADDD       Y14, Y9, Y9
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	ADDQ         $0x20, SI
+	DECQ         DI
+	JNZ          depth4_24
+	VMOVUPS      96(BX), Y0
+	VMOVUPS      128(BX), Y1
+	VMOVUPS      160(BX), Y2
+	VBROADCASTSS (AX), Y3
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y3, Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y1, Y5, Y5
+	VMULPS       Y3, Y5, Y5
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y2, Y6, Y6
+	VMULPS       Y3, Y6, Y6
+	VBROADCASTSS (AX)(CX*1), Y3
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y0, Y7, Y7
+	VMULPS       Y3, Y7, Y7
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y1, Y8, Y8
+	VMULPS       Y3, Y8, Y8
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y2, Y9, Y9
+	VMULPS       Y3, Y9, Y9
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	VMOVUPS      96(BX), Y0
+	VMOVUPS      128(BX), Y1
+	VMOVUPS      160(BX), Y2
+	VBROADCASTSS (AX), Y3
+	VFMADD231PS  Y3, Y0, Y4
+	VFMADD231PS  Y3, Y1, Y5
+	VFMADD231PS  Y3, Y2, Y6
+	VBROADCASTSS (AX)(CX*1), Y3
+	VFMADD231PS  Y3, Y0, Y7
+	VFMADD231PS  Y3, Y1, Y8
+	VFMADD231PS  Y3, Y2, Y9
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         96(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VADDPS       (AX), Y4, Y4
+	VADDPS       32(AX), Y5, Y5
+	VADDPS       64(AX), Y6, Y6
+	ADDQ         CX, AX
+	VADDPS       (AX), Y7, Y7
+	VADDPS       32(AX), Y8, Y8
+	VADDPS       64(AX), Y9, Y9
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         96(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y7, (AX)
+	VMOVUPS      Y8, 32(AX)
+	VMOVUPS      Y9, 64(AX)
+	ADDQ         CX, AX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         96(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	PREFETCHT0   64(AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	PREFETCHT0   32(AX)
+	PREFETCHT0   64(AX)
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         96(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y4, Y4, Y4
+	PREFETCHT0   32(AX)
+	VXORPS       Y5, Y5, Y5
+	PREFETCHT0   64(AX)
+	VXORPS       Y6, Y6, Y6
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	VXORPS       Y7, Y7, Y7
+	PREFETCHT0   32(AX)
+	VXORPS       Y8, Y8, Y8
+	PREFETCHT0   64(AX)
+	VXORPS       Y9, Y9, Y9
+	ADDQ         CX, AX
+	MOVQ         a_base+64(FP), AX
+	MOVQ         aRow+88(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	LEAQ         (CX)(CX*2), DX
+	LEAQ         (CX)(CX*4), BX
+	LEAQ         (DX)(CX*4), DX
+	MOVQ         aStep+96(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         b_base+104(FP), BX
+	MOVQ         ahead+136(FP), SI
+	SHLQ         $0x02, SI
+	ADDQ         BX, SI
+	MOVQ         depth+128(FP), DI
+
+depth6_24:
+	PREFETCHT1   (SI)
+	VMOVUPS      96(BX), Y0
+	VMOVUPS      128(BX), Y1
+	VMOVUPS      160(BX), Y2
+	VBROADCASTSS (AX), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPSLLW       $0x08, Y0, Y10
+	VPSRAW       $0x08, Y10, Y10
+	VPSRAW       $0x08, Y0, Y0
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y4, Y4
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y4, Y4
+	VPSLLW       $0x08, Y1, Y11
+	VPSRAW       $0x08, Y11, Y11
+	VPSRAW       $0x08, Y1, Y1
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y5, Y5
+	VPMADDWD     Y3, Y1, Y14
+	VPADDD       Y14, Y5, Y5
+	VPSLLW       $0x08, Y2, Y12
+	VPSRAW       $0x08, Y12, Y12
+	VPSRAW       $0x08, Y2, Y2
+	VPMADDWD     Y13, Y12, Y14
+	VPADDD       Y14, Y6, Y6
+	VPMADDWD     Y3, Y2, Y14
+	VPADDD       Y14, Y6, Y6
+	VBROADCASTSS (AX)(CX*1), Y3
+	VPAND        splat00ff00ff<>+0(SB), Y3, Y13
+	VPSRLW       $0x08, Y3, Y3
+	VPMADDWD     Y13, Y10, Y14
+	VPADDD       Y14, Y7, Y7
+	VPMADDWD     Y3, Y0, Y14
+	VPADDD       Y14, Y7, Y7
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y8, Y8
+	VPMADDWD     Y3, Y1, Y14
+	VPADDD       Y14, Y8, Y8
+	VPMADDWD     Y13, Y12, Y14
+	VPADDD       Y14, Y9, Y9
+	VPMADDWD     Y3, Y2, Y14
+	VPADDD       Y14, Y9, Y9
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	ADDQ         $0x20, SI
+	DECQ         DI
+	JNZ          depth6_24
+	VMOVUPS      96(BX), Y0
+	VMOVUPS      128(BX), Y1
+	VMOVUPS      160(BX), Y2
+	VBROADCASTSS (AX), Y3
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y3, Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y1, Y5, Y5
+	VMULPS       Y3, Y5, Y5
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y2, Y6, Y6
+	VMULPS       Y3, Y6, Y6
+	VBROADCASTSS (AX)(CX*1), Y3
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y0, Y7, Y7
+	VMULPS       Y3, Y7, Y7
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y1, Y8, Y8
+	VMULPS       Y3, Y8, Y8
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y2, Y9, Y9
+	VMULPS       Y3, Y9, Y9
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	VMOVUPS      96(BX), Y0
+	VMOVUPS      128(BX), Y1
+	VMOVUPS      160(BX), Y2
+	VBROADCASTSS (AX), Y3
+	VFMADD231PS  Y3, Y0, Y4
+	VFMADD231PS  Y3, Y1, Y5
+	VFMADD231PS  Y3, Y2, Y6
+	VBROADCASTSS (AX)(CX*1), Y3
+	VFMADD231PS  Y3, Y0, Y7
+	VFMADD231PS  Y3, Y1, Y8
+	VFMADD231PS  Y3, Y2, Y9
+	ADDQ         DX, AX
+	ADDQ         $0x000000c0, BX
+	MOVQ         add_base+32(FP), AX
+	MOVQ         addRow+56(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         96(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VADDPS       (AX), Y4, Y4
+	VADDPS       32(AX), Y5, Y5
+	VADDPS       64(AX), Y6, Y6
+	ADDQ         CX, AX
+	VADDPS       (AX), Y7, Y7
+	VADDPS       32(AX), Y8, Y8
+	VADDPS       64(AX), Y9, Y9
+	ADDQ         CX, AX
+	MOVQ         c_base+0(FP), AX
+	MOVQ         cRow+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         96(AX), AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	ADDQ         CX, AX
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y7, (AX)
+	VMOVUPS      Y8, 32(AX)
+	VMOVUPS      Y9, 64(AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
 // func pairTile16AVX512(c []float32, cRow int, add []float32, addRow int, a []float32, aRow int, aStep int, b []float32, depth int, ahead int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·pairTile16AVX512(SB), NOSPLIT, $0-144

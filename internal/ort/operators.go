@@ -65,11 +65,11 @@ func prepareConv(weights []tensor) node {
 func prepareLayerNorm(weights []tensor) node {
 	d := weights[0].shape[0]
 	gain, bias := slices.Clone(weights[0].shaped(d)), slices.Clone(weights[1].shaped(d))
-	return perCloud([]int64{d}, func(y []float32, in [][]float32, _ *kernel.Scratch) {
-		for at := 0; at < len(y); at += len(gain) {
-			nn.NormalizeRow(y[at:][:d], in[0][at:], gain, bias)
+	return node{forward: func(y tensor, values []tensor, _ workspace) {
+		for at := 0; at < len(y.data); at += len(gain) {
+			nn.NormalizeRow(y.data[at:][:d], values[0].data[at:][:d], gain, bias)
 		}
-	})
+	}}
 }
 
 // perCloud takes values [B, L, widths[i]] one cloud at a time, so that no state passes from one cloud to the next.

@@ -22,12 +22,14 @@ func main() {
 		v.rowKernels()
 		v.scanKernels()
 		v.distanceKernels()
-		v.tileKernels("tile", build.VFMADD231PS, false)
+		rows := tileRows * v.lanes / 16
+		v.tileKernels("tile", rows, build.VFMADD231PS, false)
 		table += fmt.Sprintf("\nfunc set%s() set {\n\ts := setGo()\n%s\treturn s\n}\n", v.name, v.assignments.String())
 		// What follows needs further extensions, and is left out of the table.
-		v.tileKernels("quadTile", v.vpdpbusd, true)
+		v.tileKernels("quadTile", rows, v.vpdpbusd, true)
 	}
-	avx512.tileKernels("pairTile", vdpbf16ps, false)
+	avx2.tileKernels("widenedTile", 2, avx2.widenedProduct, true)
+	avx512.tileKernels("pairTile", tileRows, vdpbf16ps, false)
 	build.Generate()
 
 	if err := os.WriteFile("../sets_amd64.go", []byte(table), 0o600); err != nil {

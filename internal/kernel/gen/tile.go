@@ -15,12 +15,11 @@ const (
 
 // tileKernels emits the register tiles of the matrix product, 16, 32 and 48 columns wide.
 // multiply(a, b, sum) adds the product of two vectors of words to sum. Scaled sums are integers, which the factors' trailers scale.
-func (v *isa) tileKernels(name string, multiply func(...operand.Op), scaled bool) {
+// AVX2 has half the lanes and half the registers, so it takes a tile in parts, of at most the given rows.
+func (v *isa) tileKernels(name string, rows int, multiply func(...operand.Op), scaled bool) {
 	for vectors := 1; vectors <= 3; vectors++ {
 		v.function(fmt.Sprint(name, 16*vectors),
 			"(c []float32, cRow int, add []float32, addRow int, a []float32, aRow, aStep int, b []float32, depth, ahead int)")
-		// AVX2 has half the lanes and half the registers, so it takes the tile in quarters.
-		rows := tileRows * v.lanes / 16
 		for column := 0; column < 16*vectors; column += v.lanes * vectors {
 			for top := 0; top < tileRows; top += rows {
 				v.tile(top, rows, column, vectors, multiply, scaled)
@@ -30,17 +29,42 @@ func (v *isa) tileKernels(name string, multiply func(...operand.Op), scaled bool
 	}
 }
 
+func (v *isa) fixed(i int) vec {
+	spec := reg.S256
+	if v.wide() {
+		spec = reg.S512
+	}
+	return reg.Vector.Lookup(reg.Index(i), spec)
+}
+
+// widenedProduct is VPDPBUSD from instructions for 16-bit halves, with the registers that a tile of two rows leaves free.
+// VPMADDUBSW would be quicker, and saturates.
+func (v *isa) widenedProduct(operands ...operand.Op) {
+	const byteBits = operand.U8(8)
+	unsigned, signed, sum := operands[0], operands[1], operands[2]
+	column := int(number(signed))
+	evenSigned, evenUnsigned, product := v.fixed(10+column), v.fixed(13), v.fixed(14)
+	// Each factor is split where the tile first uses it, and keeps its odd bytes.
+	if column == 0 {
+		build.VPAND(v.bits(0x00ff00ff), unsigned, evenUnsigned)
+		build.VPSRLW(byteBits, unsigned, unsigned)
+	}
+	if firstRow := int(number(sum)) == 4+column; firstRow {
+		build.VPSLLW(byteBits, signed, evenSigned)
+		build.VPSRAW(byteBits, evenSigned, evenSigned)
+		build.VPSRAW(byteBits, signed, signed)
+	}
+	for _, factors := range [][2]vec{{evenUnsigned, evenSigned}, {unsigned, signed}} {
+		build.VPMADDWD(factors[0], factors[1], product)
+		build.VPADDD(product, sum, sum)
+	}
+}
+
 // tile keeps rows × vectors sums in registers for the whole depth.
 // Its vector registers are fixed, because some instructions are encoded here.
 func (v *isa) tile(top, rows, column, vectors int, multiply func(...operand.Op), scaled bool) {
 	size := 4 * v.lanes
-	fixed := func(i int) vec {
-		spec := reg.S256
-		if v.wide() {
-			spec = reg.S512
-		}
-		return reg.Vector.Lookup(reg.Index(i), spec)
-	}
+	fixed := v.fixed
 	word := fixed(3)
 	sum := func(i, j int) vec { return fixed(4 + i*vectors + j) }
 	corner := func(name string, column int) (base, step reg.Register) {
