@@ -15,7 +15,8 @@ type Spec struct {
 	Parts      *PartsSpec          `json:"parts,omitempty"`
 	Scene      *SceneSpec          `json:"scene,omitempty"`
 	// Metric says that the embedding passes through one.
-	Metric bool `json:"metric,omitzero"`
+	Metric bool       `json:"metric,omitzero"`
+	Rooms  *RoomsSpec `json:"rooms,omitempty"`
 	// Precisions are those besides float32 in which the model was measured to give the same answers.
 	Precisions []kernel.Precision `json:"precisions,omitempty"`
 	// Terms states the terms of use of the data that the weights were trained on.
@@ -48,9 +49,8 @@ type ClassifySpec struct {
 // PartsSpec describes the heads that find an object's category and the part of each point.
 type PartsSpec struct {
 	Categories []Category `json:"categories" validate:"min=1,max=4096,unique=Name,dive"`
-	// Other adds a category logit for objects that belong to no category, and Room a last one for indoor scenes.
+	// Other adds one last category logit, for objects that belong to no category.
 	Other bool `json:"other"`
-	Room  bool `json:"room,omitzero"`
 	// Centers is the number of tokens for segmentation.
 	Centers     int     `json:"centers" validate:"min=3,max=1024"`
 	Temperature float32 `json:"temperature" validate:"gt=0"`
@@ -75,30 +75,29 @@ func (s *PartsSpec) Index(name string) int {
 	return slices.IndexFunc(s.Categories, func(c Category) bool { return c.Name == name })
 }
 
-// CategoryLogits counts the categories, and "other" and "room" if the head has them.
+// CategoryLogits counts the categories, and "other" if the head has it.
 func (s *PartsSpec) CategoryLogits() int {
-	n := len(s.Categories)
 	if s.Other {
-		n++
+		return len(s.Categories) + 1
 	}
-	if s.Room {
-		n++
-	}
-	return n
-}
-
-// RoomLogit is the position of "room" among the category logits, or -1.
-func (s *PartsSpec) RoomLogit() int {
-	if !s.Room {
-		return -1
-	}
-	return s.CategoryLogits() - 1
+	return len(s.Categories)
 }
 
 // PartLogits counts the parts of all categories.
 func (s *PartsSpec) PartLogits() int {
 	_, to := s.Range(len(s.Categories) - 1)
 	return to
+}
+
+// RoomsSpec tells an indoor scene from an object, by its embedding.
+type RoomsSpec struct {
+	Weights []float32 `json:"weights"`
+	Bias    float32   `json:"bias"`
+}
+
+// LogOdds is positive for what is more like a room.
+func (s *RoomsSpec) LogOdds(embedding []float32) float32 {
+	return kernel.Dot(s.Weights, embedding) + s.Bias
 }
 
 // SceneSpec describes the head that labels each point of a tile of a scene.

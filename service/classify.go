@@ -34,7 +34,7 @@ func (j *job) classify(ctx context.Context) (*Classification, error) {
 	if err != nil {
 		return nil, err
 	}
-	if j.Model == "" && j.model.seesRoom(out) {
+	if j.Model == "" && j.seesRoom(ctx, out) {
 		return nil, fmt.Errorf("%w, and labels are for single objects: segment it, or give the model %q if it is an object", ErrRoom, j.model.Name)
 	}
 	all := make([]Prediction, len(out.Classes))

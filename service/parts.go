@@ -25,11 +25,8 @@ func (j *job) segmentObject(ctx context.Context, object *preprocess.Object, out 
 	if j.Category == "" {
 		category = model.Best(out.Categories)
 	}
-	if category == parts.RoomLogit() {
-		return nil, fmt.Errorf("%w: model %q is for the parts of objects; use a model for scenes, or give category if it is an object", ErrRoom, j.model.Name)
-	}
 	if category == len(parts.Categories) {
-		return nil, fmt.Errorf("%w: model %q knows the parts of %s, and this object looks like none of them; give category if it is one",
+		return nil, fmt.Errorf("%w: model %q knows the parts of %s, and this object looks like none of them; give category if it is one, or units if it is a scene",
 			ErrNoCategory, j.model.Name, categoryNames(parts))
 	}
 

@@ -9,17 +9,29 @@ import (
 	"github.com/pointmsd/pointmsd/preprocess"
 )
 
-// seesRoom reports whether the model took the shape for an indoor scene.
-func (m *Model) seesRoom(out model.Output) bool {
-	return m.Spec.Parts != nil && m.Spec.Parts.Room && model.Best(out.Categories) == m.Spec.Parts.RoomLogit()
+// Log-odds that a shape is a room. A dresser can look like one to the model, and any large box measures like one,
+// so the model's word is enough only when it is sure.
+const maybeRoom, surelyRoom = -1, 6
+
+// seesRoom reports whether a shape, of which the job's model gave out, is an indoor scene.
+func (j *job) seesRoom(ctx context.Context, out model.Output) bool {
+	rooms := j.model.Spec.Rooms
+	if rooms == nil {
+		return false
+	}
+	if odds := rooms.LogOdds(out.Embedding); odds < maybeRoom || odds > surelyRoom {
+		return odds > surelyRoom
+	}
+	// Units are left out, since with them and up any shape would fit.
+	_, err := preprocess.FindLayout(ctx, j.shape, preprocess.Layout{Up: j.Up})
+	return err == nil
 }
 
 // segment has the shape labelled as an object or as a scene.
 func (j *job) segment(ctx context.Context) (*Segmentation, error) {
 	models := j.service.models
 	forParts, forScenes := models.segmenters(j.Params)
-	// Geometry alone takes a large box for a room, so a model that has learned the difference is asked instead.
-	learned := forParts != nil && forParts.Spec.Parts.Room && slices.Index(models, forParts) < slices.Index(models, forScenes)
+	learned := forParts != nil && forParts.Spec.Rooms != nil && slices.Index(models, forParts) < slices.Index(models, forScenes)
 	if forScenes != nil && !learned {
 		if s, err := j.segmentScene(ctx, forScenes); forParts == nil || !errors.Is(err, preprocess.ErrNoLayout) {
 			return s, err
@@ -31,7 +43,7 @@ func (j *job) segment(ctx context.Context) (*Segmentation, error) {
 		return nil, err
 	}
 	// Only a scene needs units, so a caller who gives them for what is no known object means one.
-	if learned && (forParts.seesRoom(out) || j.Units != "" && model.Best(out.Categories) >= len(forParts.Spec.Parts.Categories)) {
+	if learned && (j.Units != "" && model.Best(out.Categories) == len(forParts.Spec.Parts.Categories) || j.seesRoom(ctx, out)) {
 		return j.segmentScene(ctx, forScenes)
 	}
 	if err := j.use(forParts); err != nil {

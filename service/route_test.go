@@ -25,18 +25,19 @@ func box(height float64) string {
 }
 
 func TestRouting(t *testing.T) {
-	const chair, other, room = 0, 1, 2
+	const chair, other, room, surely = 0, 1, 2, 3
 	settings, tiling := preprocess.DefaultSettings(), preprocess.Tiling{Voxel: 0.1, Side: 2, Points: 128, Centers: 4}
 	rooms := &Model{
 		Name: "rooms", Version: "r", Engine: constant{Scene: make([]float32, 2*tiling.Points)},
 		Spec: model.Spec{Preprocess: settings, Scene: &model.SceneSpec{Classes: []string{"floor", "wall"}, Tiling: tiling}},
 	}
-	seeing := func(category int) *Model {
-		out := constant{Classes: []float32{1, 0}, Categories: make([]float32, 3), Parts: make([]float32, settings.Points)}
-		out.Categories[category] = 1
+	seeing := func(what int) *Model {
+		out := constant{Classes: []float32{1, 0}, Categories: make([]float32, 2), Parts: make([]float32, settings.Points)}
+		out.Categories[min(what, other)], out.Embedding = 1, []float32{[]float32{-9, -9, 2, 9}[what]}
 		return &Model{Name: "objects", Version: "o", Engine: out, Spec: model.Spec{
 			Preprocess: settings, Classify: &model.ClassifySpec{Classes: []string{"a", "b"}},
-			Parts: &model.PartsSpec{Categories: []model.Category{{Name: "chair", Parts: []string{"all"}}}, Other: true, Room: true, Centers: 128},
+			Parts: &model.PartsSpec{Categories: []model.Category{{Name: "chair", Parts: []string{"all"}}}, Other: true, Centers: 128},
+			Rooms: &model.RoomsSpec{Weights: []float32{1}},
 		}}
 	}
 	for name, c := range map[string]struct {
@@ -50,8 +51,10 @@ func TestRouting(t *testing.T) {
 		"a room":                     {Models{seeing(room), rooms}, Segment, Params{}, 3, "rooms", nil},
 		"a room, at its version":     {Models{seeing(room), rooms}, Segment, Params{Version: "r"}, 3, "rooms", nil},
 		"a room, at another version": {Models{seeing(room), rooms}, Segment, Params{Version: "o"}, 3, "", ErrOtherVersion},
-		"a room of no known height":  {Models{seeing(room), rooms}, Segment, Params{}, 1, "", preprocess.ErrNoLayout},
-		"a room, and no model":       {Models{seeing(room)}, Segment, Params{}, 3, "", ErrRoom},
+		"a room of no known height":  {Models{seeing(surely), rooms}, Segment, Params{}, 1, "", preprocess.ErrNoLayout},
+		"a small box like a room":    {Models{seeing(room), rooms}, Segment, Params{}, 1, "", ErrNoCategory},
+		"that box's label":           {Models{seeing(room), rooms}, Classify, Params{}, 1, "objects", nil},
+		"a room, and no model":       {Models{seeing(room)}, Segment, Params{}, 3, "", ErrNoCategory},
 		"a room with a category":     {Models{seeing(room), rooms}, Segment, Params{Category: "chair"}, 3, "objects", nil},
 		"a chair as large as a room": {Models{seeing(chair), rooms}, Segment, Params{Units: "m"}, 3, "objects", nil},
 		"a chair, at rooms' version": {Models{seeing(chair), rooms}, Segment, Params{Version: "r"}, 3, "", ErrOtherVersion},

@@ -23,6 +23,9 @@ func (t *trainer) finish(ctx context.Context, options Options) ([]*Result, error
 	if err := t.fitMetric(ctx); err != nil {
 		return nil, err
 	}
+	if err := t.fitRooms(ctx); err != nil {
+		return nil, err
+	}
 	var sources []source
 	for _, j := range t.jobs {
 		sources = append(sources, j.poses(t.model.Spec.Preprocess.Pose)...)

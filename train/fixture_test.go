@@ -106,7 +106,7 @@ func ready(tb testing.TB, s Settings, threads int) (*trainer, []*example) {
 	t, err := newTrainer(tb.Context(), s, threads)
 	check(tb, err)
 	for _, j := range t.jobs {
-		check(tb, j.load(tb.Context(), t.team, s, t.model.Spec, nil))
+		check(tb, j.load(tb.Context(), t.team, s, t.model.Spec))
 	}
 	examples, err := t.draw(tb.Context(), t.plan(0)[0], 0)
 	check(tb, err)

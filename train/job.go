@@ -57,7 +57,7 @@ func newJob(ctx context.Context, task Task, dir string, s Settings, spec *model.
 	case Classify:
 		spec.Classify = &model.ClassifySpec{Classes: set.Classes, Temperature: 1}
 	case Parts:
-		spec.Parts = &model.PartsSpec{Categories: set.Categories, Room: s.Rooms != "", Centers: 2 * tokens.Centers, Temperature: 1}
+		spec.Parts = &model.PartsSpec{Categories: set.Categories, Centers: 2 * tokens.Centers, Temperature: 1}
 	case Scene:
 		j.up, j.metres = cmp.Or(s.Up, upZ()), preprocess.Metres(s.Units)
 		tiling := preprocess.Tiling{Voxel: s.Voxel, Side: s.Tile, Points: 4 * tokens.Points, Centers: 2 * tokens.Centers}
@@ -68,7 +68,7 @@ func newJob(ctx context.Context, task Task, dir string, s Settings, spec *model.
 }
 
 // load reads every sample, so that a bad one is named before the first step.
-func (j *job) load(ctx context.Context, team *nn.Team, s Settings, spec model.Spec, rooms building) error {
+func (j *job) load(ctx context.Context, team *nn.Team, s Settings, spec model.Spec) error {
 	files := !j.set.Samples[dataset.Train][0].InMemory
 	for _, split := range []dataset.Split{dataset.Train, dataset.Validation} {
 		samples := j.set.Samples[split]
@@ -91,7 +91,7 @@ func (j *job) load(ctx context.Context, team *nn.Team, s Settings, spec model.Sp
 	if files && j.up.Known() {
 		j.up, j.metres = upZ(), 1
 	}
-	j.examples, j.draw = len(j.set.Samples[dataset.Train]), j.objectViews(s, spec, rooms)
+	j.examples, j.draw = len(j.set.Samples[dataset.Train]), j.objectViews(s, spec)
 	if j.task == Scene {
 		if err := j.loadScenes(ctx, s, spec); err != nil {
 			return err

@@ -2,6 +2,7 @@ package train
 
 import (
 	"context"
+	"maps"
 	"math"
 	"slices"
 
@@ -26,7 +27,8 @@ func (t *trainer) fitMetric(ctx context.Context) error {
 	if at < 0 || t.jobs[at].examples < 4*t.model.Spec.Size.Width {
 		return nil
 	}
-	j := t.jobs[at]
+	j := *t.jobs[at]
+	j.set = &dataset.Set{Classes: j.set.Classes, Samples: maps.Clone(j.set.Samples)}
 	j.set.Thin(min(1, most/float64(j.examples)), t.settings.Seed)
 	groups := make([][][]float32, 2*len(j.set.Classes))
 	for pose, s := range j.poses(t.model.Spec.Preprocess.Pose) {

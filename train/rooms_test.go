@@ -11,9 +11,9 @@ import (
 	"github.com/pointmsd/pointmsd/preprocess/format"
 )
 
-func TestCategoryHeadLearnsToTellRooms(t *testing.T) {
-	s := supervisedSettings(tinyCommon(objectFolder(t, 12, 300)), Parts)
-	s.Rooms, s.Epochs = roomFolder(t, 3, 3000), 120
+func TestRoomsAreToldFromObjects(t *testing.T) {
+	s := supervisedSettings(tinyCommon(objectFolder(t, 40, 300)), Parts)
+	s.Rooms, s.Epochs = roomFolder(t, 3, 3000), 1
 	m, _ := trained(t, s, quietly(t.TempDir()))
 	engine := model.NewEngine(m, kernel.FP32)
 	score := func(path string) float32 {
@@ -23,23 +23,11 @@ func TestCategoryHeadLearnsToTellRooms(t *testing.T) {
 		check(t, err)
 		out, err := engine.Run(t.Context(), m.Spec.ObjectInput(object))
 		check(t, err)
-		return model.Softmax(out.Categories)[m.Spec.Parts.RoomLogit()]
+		return m.Spec.Rooms.LogOdds(out.Embedding)
 	}
 	room, rod := score(filepath.Join(roomFolder(t, 4, 2500), "3.ply")), score(filepath.Join(objectFolder(t, 1, 250), "rod", "2.ply"))
-	if t.Log(room, rod); room < 4*rod {
-		t.Error("want a room to score far higher as one than a rod")
-	}
-}
-
-func TestHeadsAreInheritedWithOrWithoutTheRoomLogit(t *testing.T) {
-	with := func(room bool, seed uint64) *model.Model {
-		parts := &model.PartsSpec{Categories: []model.Category{{Name: "a", Parts: []string{"x", "y"}}}, Other: true, Room: room}
-		return model.New(model.Spec{Size: model.Size{Width: 12, Depth: 1, State: 2}, Parts: parts}, seed)
-	}
-	start, grown, shrunk := with(false, 1), with(true, 2), with(false, 3)
-	inherit(grown, start)
-	if inherit(shrunk, grown); !sameWeights(shrunk.Params(), start.Params()) {
-		t.Error("weights were lost on the way there and back")
+	if !(room > 0 && rod < 0) {
+		t.Errorf("the log-odds are %v for a room, and %v for a rod", room, rod)
 	}
 }
 

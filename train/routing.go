@@ -1,109 +1,111 @@
 package train
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 
-	"github.com/pointmsd/pointmsd/preprocess"
-	"github.com/pointmsd/pointmsd/preprocess/format"
-	"github.com/pointmsd/pointmsd/train/dataset"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/pointmsd/pointmsd/internal/kernel"
+	"github.com/pointmsd/pointmsd/model"
 )
 
-const (
-	// roomClass is the class of an example that shows a room as if it were an object.
-	roomClass = -2
-	// One example in roomsEvery is such a room. They share the objects' batches, so that no batch norm gives them away.
-	roomsEvery = 32
-)
-
-// building is the rooms that the category head learns to tell from objects.
-type building []room
-
-// loadBuilding reads the training rooms of --rooms, if it is given.
-func loadBuilding(ctx context.Context, s Settings) (rooms building, err error) {
-	if s.Supervision == nil || s.Rooms == "" {
-		return nil, nil
+// fitRooms teaches the model to tell, from the embedding, the rooms of --rooms from its training objects.
+func (t *trainer) fitRooms(ctx context.Context) error {
+	const mostRooms, mostObjects = 2000, 3000
+	if len(t.rooms) == 0 {
+		return nil
 	}
-	set, err := dataset.OpenScenes(ctx, s.Rooms)
-	if err != nil {
-		return nil, err
+	type origin struct{ job, example int }
+	var objects []origin
+	for i, j := range t.jobs {
+		for k := 0; k < j.examples && j.task != Scene; k++ {
+			objects = append(objects, origin{i, k})
+		}
 	}
-	set.Carve(s.Validation, s.SplitSeed)
-	from := source{Scene, set, cmp.Or(s.Up, upZ()), preprocess.Metres(s.Units)}
-	for _, sample := range set.Samples[dataset.Train] {
-		r, err := from.room(ctx, sample, preprocess.DefaultTiling())
+	t.random("objects", 0, 0, 0).Shuffle(len(objects), func(a, b int) { objects[a], objects[b] = objects[b], objects[a] })
+	objects = objects[:min(mostObjects, len(objects))]
+	embeddings, err := t.embed(ctx, len(objects)+min(mostRooms, len(objects)), func(i int, rng *rand.Rand) (model.Input, error) {
+		if i >= len(objects) {
+			return t.rooms.view(ctx, t.model.Spec, rng)
+		}
+		e, err := t.jobs[objects[i].job].draw(ctx, objects[i].example, rng)
 		if err != nil {
+			return model.Input{}, err
+		}
+		return e.Input, nil
+	})
+	if err == nil {
+		t.model.Spec.Rooms = logistic(embeddings, len(objects))
+	}
+	return err
+}
+
+// embed gives the embeddings of n random views.
+func (t *trainer) embed(ctx context.Context, n int, view func(i int, rng *rand.Rand) (model.Input, error)) (embeddings [][]float32, err error) {
+	judge, tokens := t.judge(t.graph.Precision), t.model.Spec.Preprocess
+	size := max(1, batchTokens/tokens.Centers)
+	for first := 0; first < n; first += size {
+		clouds := make([]model.Input, min(size, n-first))
+		if err := each(ctx, t.team, len(clouds), func(i int) error {
+			in, err := view(first+i, t.random("embed", first+i, 0, 0))
+			if err == nil {
+				// An input for parts has further tokens, which the embedding does not read.
+				clouds[i].Tokens.Centers, clouds[i].Tokens.Patches = in.Tokens.Centers[:tokens.Centers], in.Tokens.Patches[:tokens.Centers*tokens.Neighbors]
+			}
+			return err
+		}); err != nil {
 			return nil, err
 		}
-		rooms = append(rooms, r)
-	}
-	if len(rooms) == 0 {
-		return nil, fmt.Errorf("%s has no rooms to train on", s.Rooms)
-	}
-	return rooms, nil
-}
-
-// scan returns a few times n points, +Z up, as users scan them: a room, one view of it, an end of it or a storey, at times with no ceiling.
-func (b building) scan(n int, rng *rand.Rand) *format.Shape {
-	r := b[rng.IntN(len(b))]
-	shape := &format.Shape{Points: r.sample(4*n, rng)}
-	switch rng.IntN(8) {
-	case 0, 1:
-		if view := r.singleView(6, rng); len(view.Points) > 4*n {
-			return &format.Shape{Points: view.Points}
-		}
-	case 2, 3:
-		shape.Points = b.storey(2*n, rng)
-	case 4:
-		axis, side := rng.IntN(2), float64(1-2*rng.IntN(2))
-		low, high := bounds(shape.Points)
-		cut := (low[axis]+high[axis])/2 + between(rng, -0.3, 0.1)*side*(high[axis]-low[axis])
-		keep(shape, func(i int) bool { return side*(shape.Points[i][axis]-cut) > 0 })
-	}
-	if _, high := bounds(shape.Points); rng.IntN(4) == 0 {
-		top := high[2] * between(rng, 0.7, 0.9)
-		keep(shape, func(i int) bool { return shape.Points[i][2] < top })
-	}
-	return shape
-}
-
-// storey lays rooms side by side, in up to six rows of up to eight.
-func (b building) storey(n int, rng *rand.Rand) (points [][3]float64) {
-	rows, columns := 1+rng.IntN(1+rng.IntN(6)), 2+rng.IntN(1+rng.IntN(7))
-	var corner [3]float64
-	for range rows {
-		farthest := corner[1]
-		for range columns {
-			own := b[rng.IntN(len(b))].sample(n/(rows*columns)+1, rng)
-			low, high := bounds(own)
-			for _, p := range own {
-				points = append(points, [3]float64{p[0] - low[0] + corner[0], p[1] - low[1] + corner[1], p[2]})
-			}
-			corner[0], farthest = corner[0]+high[0]-low[0], max(farthest, corner[1]+high[1]-low[1])
-		}
-		corner = [3]float64{0, farthest}
-	}
-	return points
-}
-
-// sample is any run of n points, since a scene's are in no order.
-func (r room) sample(n int, rng *rand.Rand) (points [][3]float64) {
-	n = min(n, len(r.Points))
-	for _, p := range r.Points[rng.IntN(len(r.Points)-n+1):][:n] {
-		points = append(points, widen(p))
-	}
-	return points
-}
-
-func bounds(points [][3]float64) (low, high [3]float64) {
-	for axis := range 3 {
-		low[axis], high[axis] = math.Inf(1), math.Inf(-1)
-		for _, p := range points {
-			low[axis], high[axis] = min(low[axis], p[axis]), max(high[axis], p[axis])
+		for _, out := range judge.infer(clouds, size) {
+			embeddings = append(embeddings, out.Embedding)
 		}
 	}
-	return low, high
+	return embeddings, nil
+}
+
+// logistic fits, by Newton's method, the odds that an embedding is not among the first objects.
+func logistic(embeddings [][]float32, objects int) *model.RoomsSpec {
+	const ridge, steps = 10, 12
+	n, width := len(embeddings), len(embeddings[0])
+	x, means, deviations := mat.NewDense(n, width+1, slices.Repeat([]float64{1}, n*(width+1))), make([]float32, width), make([]float64, width)
+	for k := range width {
+		column := make([]float64, n)
+		for i, e := range embeddings {
+			column[i] = float64(e[k])
+		}
+		mean, deviation := stat.MeanStdDev(column, nil)
+		means[k], deviations[k] = float32(mean), deviation+1e-9
+		for i, value := range column {
+			x.Set(i, k, (value-mean)/deviations[k])
+		}
+	}
+	w := mat.NewVecDense(width+1, nil)
+	for range steps {
+		var misses, gradient, step mat.VecDense
+		misses.MulVec(x, w)
+		weighted := mat.DenseCopyOf(x)
+		for i := range n {
+			p := 1 / (1 + math.Exp(-misses.AtVec(i)))
+			misses.SetVec(i, p-float64(min(1, i/objects)))
+			floats.Scale(p*(1-p), weighted.RawRowView(i))
+		}
+		var curvature mat.Dense
+		curvature.Mul(x.T(), weighted)
+		curvature.Add(&curvature, mat.NewDiagDense(width+1, slices.Repeat([]float64{ridge}, width+1)))
+		gradient.MulVec(x.T(), &misses)
+		gradient.AddScaledVec(&gradient, ridge, w)
+		_ = step.SolveVec(&curvature, &gradient) // the ridge keeps it well conditioned
+		w.SubVec(w, &step)
+	}
+	rooms := new(model.RoomsSpec)
+	for k, deviation := range deviations {
+		rooms.Weights = append(rooms.Weights, float32(w.AtVec(k)/deviation))
+	}
+	rooms.Bias = float32(w.AtVec(width)) - kernel.Dot(rooms.Weights, means)
+	return rooms
 }

@@ -38,12 +38,11 @@ func Run(ctx context.Context, settings Settings, options Options) (results []*Re
 		return nil, err
 	}
 	t.keepOptimizer()
-	rooms, err := loadBuilding(ctx, settings)
-	if err != nil {
+	if t.rooms, err = loadBuilding(ctx, settings); err != nil {
 		return nil, err
 	}
 	for i, j := range t.jobs {
-		if err := j.load(ctx, t.team, settings, t.model.Spec, rooms); err != nil {
+		if err := j.load(ctx, t.team, settings, t.model.Spec); err != nil {
 			return nil, err
 		}
 		options.Log.Info("data", "task", j.task, "folder", settings.Data[i], "classes", len(j.set.Classes),

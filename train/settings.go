@@ -63,7 +63,7 @@ type Supervision struct {
 	Distill   float64  `json:"distill" validate:"min=0" placeholder:"WEIGHT" help:"Weight of PointCSP's semantic preservation distillation (default: off)."`
 	Labels    float64  `json:"labels" validate:"gt=0,max=1" default:"1" help:"Share of each class's training samples to use."`
 	Ambiguous []string `json:"ambiguous" placeholder:"CLASS" help:"Classes too like a part category to be taught as outside all of them."`
-	Rooms     string   `json:"rooms" placeholder:"DIR" help:"Labelled scenes, which a model for parts learns to tell from objects."`
+	Rooms     string   `json:"rooms" placeholder:"DIR" help:"Labelled scenes, which a model for objects learns to tell from objects."`
 	Units     string   `json:"units" enum:"m,cm,mm,ft,in" default:"m" help:"The scenes' unit of length."`
 	Voxel     float64  `json:"voxel" default:"0.04" help:"Spacing to which scenes are thinned, in metres."`
 	Tile      float64  `json:"tile" default:"2" help:"Side of a scene's tiles, in metres."`
@@ -99,8 +99,8 @@ func (s Settings) validate() error {
 		return fmt.Errorf("--task and --data come in pairs, and there are %d and %d", len(s.Task), len(s.Data))
 	case len(slices.Compact(slices.Sorted(slices.Values(s.Task)))) < len(s.Task):
 		return errors.New("a model has one head for each task: give each --task once")
-	case s.Rooms != "" && !slices.Contains(s.Task, Parts):
-		return errors.New("--rooms teaches the head that finds a part category, so it needs --task parts")
+	case s.Rooms != "" && slices.Equal(s.Task, []Task{Scene}):
+		return errors.New("--rooms tells rooms from objects, so it needs --task classify or parts")
 	case s.Freeze && s.Init == "":
 		return errors.New("--freeze needs --init, the encoder to keep")
 	case s.Freeze && s.Distill > 0:

@@ -60,9 +60,6 @@ func (o *supervised) loss(g *nn.Graph, j *job, batch []*example) (float64, error
 	perPoint := func(logits nn.Value, span func(class int) (from, to int)) {
 		grad, n := g.Grad(logits), logits.Width()
 		for i, e := range batch {
-			if e.class == roomClass {
-				continue
-			}
 			from, to := span(e.class)
 			for k, label := range e.labels {
 				if at := (i*len(e.labels) + k) * n; label >= 0 {
@@ -77,9 +74,6 @@ func (o *supervised) loss(g *nn.Graph, j *job, batch []*example) (float64, error
 	}
 	if j.task != Scene && m.Parts != nil {
 		perCloud(m.Categorizer.Forward(g, pooled), categorySmoothing, categoryWeight, func(class int) int {
-			if class == roomClass {
-				return m.Spec.Parts.RoomLogit()
-			}
 			return o.settings.categoryOf(j.set.Classes[class], m.Spec.Parts)
 		})
 	}

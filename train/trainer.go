@@ -38,6 +38,7 @@ type trainer struct {
 	graph   *nn.Graph
 	// inherited is the Metric of --init, if it has one.
 	inherited *model.Metric
+	rooms     building
 	// views keeps a frozen encoder's examples.
 	views map[view]*example
 }
@@ -109,21 +110,10 @@ func inherit(m, start *model.Model) {
 		m.Classifier = start.Classifier
 	}
 	if a, b := ours.Parts, theirs.Parts; a != nil && b != nil && a.Other == b.Other && reflect.DeepEqual(a.Categories, b.Categories) {
-		overlay(nn.Collect("categorizer", m.Categorizer), nn.Collect("categorizer", start.Categorizer))
-		overlay(nn.Collect("parts", m.Parts), nn.Collect("parts", start.Parts))
+		m.Categorizer, m.Parts = start.Categorizer, start.Parts
 	}
 	if a, b := ours.Scene, theirs.Scene; a != nil && b != nil && slices.Equal(a.Classes, b.Classes) {
 		m.Scene = start.Scene
-	}
-}
-
-// overlay copies the rows and columns that both sides have. The logit for rooms, which either may lack, is always last.
-func overlay(ours, theirs []*nn.Param) {
-	for i, p := range ours {
-		width, theirWidth := p.Shape[len(p.Shape)-1], theirs[i].Shape[len(p.Shape)-1]
-		for row := range min(p.Size()/width, theirs[i].Size()/theirWidth) {
-			copy(p.Data[row*width:][:width], theirs[i].Data[row*theirWidth:][:theirWidth])
-		}
 	}
 }
 
