@@ -130,6 +130,7 @@ bench: $(LIBRARY) $(PEERS_PYTHON) ## Time every endpoint and batch command, and 
 bench-train: $(PEERS_PYTHON) ## Time a training step of each task, and PyTorch's
 	$(PEERS_PYTHON) -B $(POINTMSD_TESTDATA)/peer/time_peers.py train
 	set -e; for cores in 1 2; do GOMAXPROCS=$$cores go test ./train -run '^$$' -bench Step -benchtime 8x; done
+	GOMAXPROCS=1 OPTIMIZER=muon go test ./train -run '^$$' -bench Step/classify -benchtime 8x
 
 .PHONY: fuzz
 FUZZTIME ?= 10m
