@@ -19,6 +19,11 @@ type Layout struct {
 	Units string
 }
 
+// Customary reports whether most scanners write this layout: metres or millimetres, with Z or Y up.
+func (l Layout) Customary() bool {
+	return (l.Units == "m" || l.Units == "mm") && (l.Up == Up{0, 0, 1} || l.Up == Up{0, 1, 0})
+}
+
 const (
 	// A room's height in metres. No two units give one length a height in this range.
 	lowestRoom, highestRoom = 2.0, 5.0

@@ -7,11 +7,16 @@ import (
 
 	"github.com/pointmsd/pointmsd/model"
 	"github.com/pointmsd/pointmsd/preprocess"
+	"github.com/pointmsd/pointmsd/preprocess/format"
 )
 
-// Log-odds that a shape is a room. A dresser can look like one to the model, and any large box measures like one,
-// so the model's word is enough only when it is sure.
-const maybeRoom, surelyRoom = -1, 6
+// Log-odds that a shape is a room, chosen on validation data. A dresser can look like one to the model,
+// and in some unit any box measures like one, so the model's word alone is enough only when it is sure.
+const (
+	surelyRoom = 6
+	// fittingRoom is enough for a shape that has a room's layout, and each further hint lowers that.
+	fittingRoom, hint = 4, 3
+)
 
 // seesRoom reports whether a shape, of which the job's model gave out, is an indoor scene.
 func (j *job) seesRoom(ctx context.Context, out model.Output) bool {
@@ -19,12 +24,24 @@ func (j *job) seesRoom(ctx context.Context, out model.Output) bool {
 	if rooms == nil {
 		return false
 	}
-	if odds := rooms.LogOdds(out.Embedding); odds < maybeRoom || odds > surelyRoom {
+	odds, needed := rooms.LogOdds(out.Embedding), float32(fittingRoom)
+	if scanned(j.shape) {
+		needed -= hint
+	}
+	if odds > surelyRoom || odds < needed-hint {
 		return odds > surelyRoom
 	}
 	// Units are left out, since with them and up any shape would fit.
-	_, err := preprocess.FindLayout(ctx, j.shape, preprocess.Layout{Up: j.Up})
-	return err == nil
+	layout, err := preprocess.FindLayout(ctx, j.shape, preprocess.Layout{Up: j.Up})
+	if layout.Customary() {
+		needed -= hint
+	}
+	return err == nil && odds >= needed
+}
+
+// scanned reports whether a shape is as fine as the scan of a room.
+func scanned(shape *format.Shape) bool {
+	return len(shape.FaceEnds) >= 20_000 || len(shape.FaceEnds) == 0 && len(shape.Points) >= 5000
 }
 
 // segment has the shape labelled as an object or as a scene.

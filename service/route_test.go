@@ -33,7 +33,7 @@ func TestRouting(t *testing.T) {
 	}
 	seeing := func(what int) *Model {
 		out := constant{Classes: []float32{1, 0}, Categories: make([]float32, 2), Parts: make([]float32, settings.Points)}
-		out.Categories[min(what, other)], out.Embedding = 1, []float32{[]float32{-9, -9, 2, 9}[what]}
+		out.Categories[min(what, other)], out.Embedding = 1, []float32{[]float32{-9, -9, -1, 9}[what]}
 		return &Model{Name: "objects", Version: "o", Engine: out, Spec: model.Spec{
 			Preprocess: settings, Classify: &model.ClassifySpec{Classes: []string{"a", "b"}},
 			Parts: &model.PartsSpec{Categories: []model.Category{{Name: "chair", Parts: []string{"all"}}}, Other: true, Centers: 128},
@@ -53,6 +53,7 @@ func TestRouting(t *testing.T) {
 		"a room, at another version": {Models{seeing(room), rooms}, Segment, Params{Version: "o"}, 3, "", ErrOtherVersion},
 		"a room of no known height":  {Models{seeing(surely), rooms}, Segment, Params{}, 1, "", preprocess.ErrNoLayout},
 		"a small box like a room":    {Models{seeing(room), rooms}, Segment, Params{}, 1, "", ErrNoCategory},
+		"a faint room in inches":     {Models{seeing(room), rooms}, Segment, Params{}, 120, "", ErrNoCategory},
 		"that box's label":           {Models{seeing(room), rooms}, Classify, Params{}, 1, "objects", nil},
 		"a room, and no model":       {Models{seeing(room)}, Segment, Params{}, 3, "", ErrNoCategory},
 		"a room with a category":     {Models{seeing(room), rooms}, Segment, Params{Category: "chair"}, 3, "objects", nil},
