@@ -20,7 +20,7 @@ import (
 	"github.com/pointmsd/pointmsd/train/metrics"
 )
 
-// These give the figures of docs/models.md, over HTTP and with default settings.
+// These give the figures of docs/models.md, over HTTP and with default settings. Each fails while its figure is short of the goal.
 
 // pose is a way to send an object.
 type pose struct {
@@ -54,7 +54,7 @@ func TestAccuracyOfLabels(t *testing.T) {
 	for _, c := range []struct {
 		pose
 		least float64
-	}{{upright(), 80}, {tumbled(), 72}} {
+	}{{upright(), 90.5}, {tumbled(), 86}} {
 		var calibration metrics.Calibration
 		var right []bool
 		found, truths := map[string]int{}, map[string]int{}
@@ -89,7 +89,7 @@ func TestAccuracyOfNeighbors(t *testing.T) {
 		return e
 	}
 	queries := survey(t, heldOut(set), embed)
-	expect(t, "the nearest training object has the class", 100*metrics.NeighborAccuracy(queries, survey(t, set.Samples[dataset.Train], embed)), 80, 100)
+	expect(t, "the nearest training object has the class", 100*metrics.NeighborAccuracy(queries, survey(t, set.Samples[dataset.Train], embed)), 88, 100)
 }
 
 func TestAccuracyUnderMotion(t *testing.T) {

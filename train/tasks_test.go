@@ -125,3 +125,25 @@ func TestTemperatureMatchesScoresToHits(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+func TestRefusalsStartBetweenTheKnownAndTheOthers(t *testing.T) {
+	known, others := guess{[]float32{0, -3, 1}, 0}, guess{[]float32{0, -3, 3}, 2}
+	if got := reluctance([]guess{known, others, {[]float32{0, 0, 9}, -1}}, 2); got < 2 || got >= 3 {
+		t.Errorf("got %v for leads of 1 and 3, want it nearer to 3", got)
+	}
+	if got := reluctance([]guess{known}, 2); got != 0 {
+		t.Errorf("got %v with no other object", got)
+	}
+}
+
+func TestAClassWithoutPartsTeachesOther(t *testing.T) {
+	parts := objectFolder(t, 4, 200)
+	check(t, os.RemoveAll(filepath.Join(parts, "rod")))
+	classes := objectFolder(t, 4, 200)
+	check(t, os.CopyFS(filepath.Join(classes, "egg"), os.DirFS(filepath.Join(classes, "ball"))))
+	s := supervisedSettings(tinyCommon(classes, parts), Classify, Parts)
+	s.Ambiguous = []string{"egg"}
+	if m, _ := trained(t, s, quietly(t.TempDir())); !m.Spec.Parts.Other || m.Spec.Parts.CategoryLogits() != 3 {
+		t.Errorf("the categories are %+v", m.Spec.Parts)
+	}
+}
