@@ -1,6 +1,7 @@
 package preprocess
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,7 +48,21 @@ func FindLayout(ctx context.Context, shape *format.Shape, given Layout) (Layout,
 	if given.Up.Known() && given.Units != "" {
 		return given, nil
 	}
-	facets, err := newRecords(shape).facets(ctx)
+	whole := newRecords(shape)
+	found, err := whole.layout(ctx, given)
+	if errors.Is(err, ErrNoLayout) {
+		// A sample of a whole storey is too thin to show its walls.
+		if part := whole.excerpt(ctx); part != nil {
+			if found, err := newRecords(part).layout(ctx, given); err == nil {
+				return found, nil
+			}
+		}
+	}
+	return found, cmp.Or(ctx.Err(), err)
+}
+
+func (r records) layout(ctx context.Context, given Layout) (Layout, error) {
+	facets, err := r.facets(ctx)
 	if err != nil {
 		return given, err
 	}

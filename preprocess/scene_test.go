@@ -64,6 +64,16 @@ func TestFindLayout(t *testing.T) {
 	}
 }
 
+func TestFindLayoutOfAStorey(t *testing.T) {
+	storey, room := new(format.Shape), office(true).Points
+	for i := range 16 * 20 {
+		for k := i % 16; k < len(room); k += 16 {
+			storey.Points = append(storey.Points, vector(room[k]).plus(vector{3.6 * float64(i/20), 2.8 * float64(i%20), 0}))
+		}
+	}
+	checkLayout(t, "a storey", placed(storey, yUp(), 1000), Layout{}, Layout{Up{0, 1, 0}, "mm"})
+}
+
 func TestFindLayoutOfRealRooms(t *testing.T) {
 	rooms, _ := filepath.Glob(filepath.Join(os.Getenv("POINTMSD_TESTDATA"), "data", "s3dis", "Area_6", "*.ply"))
 	if len(rooms) == 0 {

@@ -30,11 +30,11 @@ func (s *Service) Classify(ctx context.Context, c *Cloud, p Params) (*Classifica
 }
 
 func (j *job) classify(ctx context.Context) (*Classification, error) {
-	_, out, err := j.describe(ctx)
+	object, out, err := j.describe(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if j.Model == "" && j.seesRoom(ctx, out) {
+	if j.Model == "" && j.seesRoom(ctx, object, out) {
 		return nil, fmt.Errorf("%w, and labels are for single objects: segment it, or give the model %q if it is an object", ErrRoom, j.model.Name)
 	}
 	all := make([]Prediction, len(out.Classes))

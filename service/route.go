@@ -19,7 +19,7 @@ const (
 )
 
 // seesRoom reports whether a shape, of which the job's model gave out, is an indoor scene.
-func (j *job) seesRoom(ctx context.Context, out model.Output) bool {
+func (j *job) seesRoom(ctx context.Context, object *preprocess.Object, out model.Output) bool {
 	rooms := j.model.Spec.Rooms
 	if rooms == nil {
 		return false
@@ -27,6 +27,10 @@ func (j *job) seesRoom(ctx context.Context, out model.Output) bool {
 	odds, needed := rooms.LogOdds(out.Embedding), float32(fittingRoom)
 	if scanned(j.shape) {
 		needed -= hint
+		// In a thousand points, a storey is little more than two sheets.
+		if preprocess.Flat(object.Extents) {
+			needed -= hint
+		}
 	}
 	if odds > surelyRoom || odds < needed-hint {
 		return odds > surelyRoom
@@ -60,7 +64,7 @@ func (j *job) segment(ctx context.Context) (*Segmentation, error) {
 		return nil, err
 	}
 	// Only a scene needs units, so a caller who gives them for what is no known object means one.
-	if learned && (j.Units != "" && model.Best(out.Categories) == len(forParts.Spec.Parts.Categories) || j.seesRoom(ctx, out)) {
+	if learned && (j.Units != "" && model.Best(out.Categories) == len(forParts.Spec.Parts.Categories) || j.seesRoom(ctx, object, out)) {
 		return j.segmentScene(ctx, forScenes)
 	}
 	if err := j.use(forParts); err != nil {

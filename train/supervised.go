@@ -104,16 +104,13 @@ func (o *supervised) encode(g *nn.Graph, in model.Inputs) (pooled, levels nn.Val
 
 // remembered is encode for a frozen encoder, which sees each example only once.
 func (o *supervised) remembered(g *nn.Graph, batch []*example) (pooled, levels nn.Value) {
-	if slices.ContainsFunc(batch, func(e *example) bool { return e.pooled == nil }) {
-		defer within(g, nn.Mode{})()
-		pooled, levels, _ = o.encode(g, o.model.Batch(g, inputs(batch)...))
-		own := func(v nn.Value, i int) []float32 {
-			n := len(nn.Data(v)) / len(batch)
-			return slices.Clone(nn.Data(v)[i*n:][:n])
-		}
-		for i, e := range batch {
-			e.pooled, e.levels = own(pooled, i), own(levels, i)
-		}
+	// The graph keeps memory for each size of batch that it meets, so there are only two.
+	fresh, size := slices.DeleteFunc(slices.Clone(batch), func(e *example) bool { return e.pooled != nil }), len(batch)
+	if 2*len(fresh) <= size {
+		size = 2
+	}
+	for group := range slices.Chunk(fresh, size) {
+		o.remember(g, append(group, slices.Repeat(group[:1], size-len(group))...))
 	}
 	var allPooled, allLevels []float32
 	for _, e := range batch {
@@ -121,4 +118,16 @@ func (o *supervised) remembered(g *nn.Graph, batch []*example) (pooled, levels n
 	}
 	width := o.model.Spec.Size.Width
 	return g.Input(allPooled, len(batch), 2*width), g.Input(allLevels, len(batch), len(allLevels)/len(batch)/width, width)
+}
+
+func (o *supervised) remember(g *nn.Graph, examples []*example) {
+	defer within(g, nn.Mode{})()
+	pooled, levels, _ := o.encode(g, o.model.Batch(g, inputs(examples)...))
+	own := func(v nn.Value, i int) []float32 {
+		n := len(nn.Data(v)) / len(examples)
+		return slices.Clone(nn.Data(v)[i*n:][:n])
+	}
+	for i, e := range examples {
+		e.pooled, e.levels = own(pooled, i), own(levels, i)
+	}
 }
