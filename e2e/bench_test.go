@@ -137,7 +137,7 @@ func (c *comparison) smallClouds(b *testing.B, bytewise, exact float64) {
 		theirs         float64
 	}{
 		{"", "", bytewise}, {"", "--engine go", bytewise}, {"", "--precision fp32", exact}, {"", "--engine go --precision fp32", exact},
-		{"cpu.avx512f=off", "--engine go", bytewise}, {"cpu.avx512f=off,cpu.avxvnni=off", "--engine go", exact},
+		{"cpu.avx512f=off", "--engine go", bytewise}, {"cpu.avx512f=off,cpu.avxvnni=off", "--engine go --precision fp32", exact},
 	} {
 		s := onCore(b, "0", form.godebug, strings.Fields(form.flags)...)
 		for _, path := range []string{"/v1/classify", "/v1/embed"} {

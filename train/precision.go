@@ -50,12 +50,12 @@ func (t *trainer) judge(precision kernel.Precision) evaluator {
 	return evaluator{t.model.Fold(), t.team, t.graph}
 }
 
-// passingPrecisions tries the faster precisions that this CPU can on the validation data, whose results in float32 are given.
+// passingPrecisions tries this CPU's faster precisions on the validation data, whose results in float32 are given.
 func (t *trainer) passingPrecisions(ctx context.Context, sources []source, exact []*Result) (passing []kernel.Precision, err error) {
 	if slices.ContainsFunc(exact, func(r *Result) bool { copied := *r; return !copied.compare(r) }) {
 		return nil, nil // too little data for anything to pass
 	}
-	for _, precision := range kernel.Measurable() {
+	for _, precision := range slices.DeleteFunc(kernel.Native(), func(p kernel.Precision) bool { return p == kernel.FP32 }) {
 		judge, passes := t.judge(precision), true
 		for i := 0; i < len(sources) && passes; i++ {
 			result, err := judge.evaluate(ctx, sources[i], dataset.Validation)

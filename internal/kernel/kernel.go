@@ -48,8 +48,6 @@ type set struct {
 	quadTile16, quadTile32, quadTile48 tileFunc
 	// precisions have tiles in assembly, fastest first.
 	precisions []Precision
-	// widened is set where INT8 runs in assembly even without instructions of its own.
-	widened bool
 }
 
 func setGo() set {

@@ -21,13 +21,6 @@ const (
 // Native lists the precisions that this CPU has instructions for, fastest first.
 func Native() []Precision { return slices.Clone(active.precisions) }
 
-// Measurable lists the precisions besides FP32 that this CPU computes quickly enough to try them on a data set.
-func Measurable() []Precision {
-	return slices.DeleteFunc([]Precision{INT8, BF16}, func(p Precision) bool {
-		return !slices.Contains(active.precisions, p) && (p != INT8 || !active.widened)
-	})
-}
-
 // For is the precision that suits a weight of the given shape. Coordinates stay in float32. Bytes would
 // blur the narrow layers that steer the scan or give logits, so those take the next fastest precision.
 func (p Precision) For(in, out int) Precision {

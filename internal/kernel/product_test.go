@@ -89,7 +89,7 @@ func TestBytesApproximateAProductRowByRow(t *testing.T) {
 
 func BenchmarkMul(b *testing.B) {
 	const rows, depth, columns = 128, 384, 768
-	for _, precision := range append(Measurable(), FP32) {
+	for _, precision := range Native() {
 		b.Run(string(precision), func(b *testing.B) {
 			rng, scratch, m := rand.New(rand.NewPCG(1, 2)), new(Scratch), new(Matrix)
 			m.Resize(precision, depth, columns)
