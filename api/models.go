@@ -50,7 +50,7 @@ func (s *Server) models(w *response, r *http.Request) error {
 	}}
 	for _, m := range s.service.Models() {
 		card := modelCard{
-			Name: m.Name, Version: m.Version, Tasks: m.Tasks(), EmbeddingSize: m.Spec.Size.Width,
+			Name: m.Name, Version: m.Version, Tasks: m.Tasks(), EmbeddingSize: m.Spec.EmbeddingSize(),
 			Terms: m.Spec.Terms, Runtime: m.Runtime,
 		}
 		if m.Spec.Classify != nil {

@@ -87,7 +87,7 @@ func (b *Batch) newIndex(out string) (*index, error) {
 	x := &index{vectorFile: vectorFile, pathFile: pathFile, vectors: bufio.NewWriter(vectorFile), paths: bufio.NewWriter(pathFile)}
 	for i, m := range b.Service.Models() { // an empty shard's array must still join the others
 		if i == 0 || m.Name == b.Params.Model {
-			x.width = m.Spec.Size.Width
+			x.width = m.Spec.EmbeddingSize()
 		}
 	}
 	_, _ = x.vectors.Write(x.header()) // it fits the buffer

@@ -21,6 +21,7 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r3"
 
+	"github.com/pointmsd/pointmsd/model"
 	"github.com/pointmsd/pointmsd/preprocess/format"
 	"github.com/pointmsd/pointmsd/train/dataset"
 )
@@ -111,9 +112,10 @@ func (c *comparison) add(row string, ours, theirs float64) {
 // BenchmarkAgainstPeers takes turns with the peers, since a shared machine's speed drifts within seconds.
 func BenchmarkAgainstPeers(b *testing.B) {
 	c := &comparison{ours: map[string][]float64{}, theirs: map[string][]float64{}}
+	paper := paperSized(b)
 	for range 5 {
 		network := peer(b, "time_peers.py", "infer")
-		c.smallClouds(b, network["onnxruntime_int8_ms"], network["onnxruntime_fp32_ms"])
+		c.smallClouds(b, paper, network["onnxruntime_int8_ms"], network["onnxruntime_fp32_ms"])
 		c.largeFiles(b, network["onnxruntime_int8_ms"])
 	}
 	fmt.Println("| what | ours, ms | theirs, ms | ratio | least | most |")
@@ -127,7 +129,16 @@ func BenchmarkAgainstPeers(b *testing.B) {
 	}
 }
 
-func (c *comparison) smallClouds(b *testing.B, bytewise, exact float64) {
+// paperSized writes objects at the size of the peers' network. Its weights are random, which changes no time.
+func paperSized(b *testing.B) (path string) {
+	spec := must(model.Open("objects")).Spec
+	spec.Size, spec.EmbedMax, spec.Metric, spec.Rooms = model.PaperSize(), false, false, nil
+	path = filepath.Join(b.TempDir(), "paper.safetensors")
+	must(0, model.New(spec, 1).Save(path))
+	return path
+}
+
+func (c *comparison) smallClouds(b *testing.B, paper string, bytewise, exact float64) {
 	var files [][]byte
 	for seed := range uint64(32) {
 		files = append(files, binaryPLY(pebble(1024, seed)))
@@ -139,11 +150,13 @@ func (c *comparison) smallClouds(b *testing.B, bytewise, exact float64) {
 		{"", "", bytewise}, {"", "--engine go", bytewise}, {"", "--precision fp32", exact}, {"", "--engine go --precision fp32", exact},
 		{"cpu.avx512f=off", "--engine go", bytewise}, {"cpu.avx512f=off,cpu.avxvnni=off", "--engine go --precision fp32", exact},
 	} {
-		s := onCore(b, "0", form.godebug, strings.Fields(form.flags)...)
-		for _, path := range []string{"/v1/classify", "/v1/embed"} {
-			c.add(fmt.Sprint(path, " ", form.flags, " ", form.godebug), s.latency(b, 500*time.Millisecond, path, files...), form.theirs)
+		for _, name := range []string{"objects", paper} {
+			s := onCore(b, "0", form.godebug, append(strings.Fields(form.flags), "--model", name)...)
+			for _, path := range []string{"/v1/classify", "/v1/embed"} {
+				c.add(fmt.Sprint(filepath.Base(name), " ", path, " ", form.flags, " ", form.godebug), s.latency(b, 300*time.Millisecond, path, files...), form.theirs)
+			}
+			s.terminate()
 		}
-		s.terminate()
 	}
 }
 

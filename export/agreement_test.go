@@ -66,9 +66,11 @@ func TestBothFormsAgreeWithTheGoEngine(t *testing.T) {
 		"first category":     {Tokens: preprocess.Tokenize(points, 3, 1), Points: points[:1], Category: "chair"},
 		"second category":    {Tokens: preprocess.Tokenize(points, 37, 5), Points: points[:101], Category: "lamp"},
 	}
-	all := everyHead(tiny())
+	all, wide := everyHead(tiny()), everyHead(tiny())
+	wide.EmbedMax = true
 	specs := map[string]model.Spec{
 		"tiny":         all,
+		"with maximum": wide,
 		"odd size":     everyHead(model.Size{Width: 39, Depth: 4, State: 3}),
 		"paper size":   everyHead(model.PaperSize()),
 		"encoder only": {Size: all.Size, Preprocess: all.Preprocess},

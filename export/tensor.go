@@ -52,7 +52,7 @@ func Signature(spec model.Spec) (inputs, outputs []Tensor) {
 		{Patches, []string{BatchAxis, TokenAxis, NeighborAxis}, 3},
 		{Centers, []string{BatchAxis, TokenAxis}, 3},
 	}
-	outputs = []Tensor{{Embedding, perCloud, spec.Size.Width}}
+	outputs = []Tensor{{Embedding, perCloud, spec.EmbeddingSize()}}
 	if spec.Classify != nil {
 		outputs = append(outputs, Tensor{Classes, perCloud, len(spec.Classify.Classes)})
 	}

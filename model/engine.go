@@ -63,7 +63,7 @@ func (s Spec) Flatten(clouds []Input) (patches, centers, points, category []floa
 // Output holds what the model's heads give, as logits that are already divided by
 // their temperature. The fields of an absent head are nil, as are Parts and Scene with no Points.
 type Output struct {
-	Embedding  []float32 // [Width], of unit length
+	Embedding  []float32 // [EmbeddingSize()], of unit length
 	Classes    []float32 // [len(Classify.Classes)]
 	Categories []float32 // [Parts.CategoryLogits()]
 	Parts      []float32 // [len(Points), Parts.PartLogits()]

@@ -46,8 +46,8 @@ func (s Spec) Validate() error {
 	if s.Parts != nil && (s.Parts.Centers < s.Preprocess.Centers || s.Parts.Centers > s.Preprocess.Points) {
 		return fmt.Errorf("the model's %d centers for parts are not between %d and %d", s.Parts.Centers, s.Preprocess.Centers, s.Preprocess.Points)
 	}
-	if s.Rooms != nil && len(s.Rooms.Weights) != s.Size.Width {
-		return fmt.Errorf("the model has %d weights for rooms, and a width of %d", len(s.Rooms.Weights), s.Size.Width)
+	if s.Rooms != nil && len(s.Rooms.Weights) != s.EmbeddingSize() {
+		return fmt.Errorf("the model has %d weights for rooms, and an embedding of %d", len(s.Rooms.Weights), s.EmbeddingSize())
 	}
 	return err
 }

@@ -5,7 +5,7 @@ import "github.com/pointmsd/pointmsd/internal/nn"
 // Pool sums up tokens [B, L, Width] as their maximum and their mean, [B, 2·Width].
 func Pool(ops nn.Ops, tokens nn.Value) nn.Value { return ops.Concat(ops.Max(tokens), ops.Mean(tokens)) }
 
-// Metric turns the mean of the tokens into an embedding whose nearest neighbours share its class.
+// Metric turns the pooled tokens into an embedding whose nearest neighbours share its class.
 type Metric struct {
 	// Center removes the mean of all objects, beside which their differences would be lost to rounding.
 	Center LayerNorm `weight:"center"`
@@ -13,11 +13,11 @@ type Metric struct {
 }
 
 // NewMetric returns a metric whose parameters have no values yet.
-func NewMetric(size Size) *Metric {
-	return &Metric{Center: newLayerNorm(size.Width), Map: newLinear(size.Width, size.Width)}
+func NewMetric(width int) *Metric {
+	return &Metric{Center: newLayerNorm(width), Map: newLinear(width, width)}
 }
 
-// Forward keeps the shape of x [B, Width]. A nil Metric changes nothing.
+// Forward keeps the shape of x [B, EmbeddingSize]. A nil Metric changes nothing.
 func (m *Metric) Forward(ops nn.Ops, x nn.Value) nn.Value {
 	if m == nil {
 		return x
@@ -43,10 +43,10 @@ func newCategorizer(size Size, categories int) *Classifier {
 	return &Classifier{Hidden: []Dense{{Linear: newLinear(2*size.Width, hidden)}}, Out: newLinear(hidden, categories)}
 }
 
-// Forward maps pooled tokens to logits [B, classes].
-func (c *Classifier) Forward(ops nn.Ops, x nn.Value) nn.Value {
+// Forward maps pooled tokens to logits [B, classes]. Training drops that share of each hidden layer.
+func (c *Classifier) Forward(ops nn.Ops, x nn.Value, dropout float32) nn.Value {
 	for i := range c.Hidden {
-		x = ops.Dropout(c.Hidden[i].Forward(ops, x), 0.5)
+		x = ops.Dropout(c.Hidden[i].Forward(ops, x), dropout)
 	}
 	return c.Out.Forward(ops, x)
 }

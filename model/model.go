@@ -40,7 +40,7 @@ func skeleton(spec Spec) *Model {
 		m.Parts = newSegmenter(spec.Size, parts.CategoryLogits(), parts.PartLogits())
 	}
 	if spec.Metric {
-		m.Metric = NewMetric(spec.Size)
+		m.Metric = NewMetric(spec.EmbeddingSize())
 	}
 	if spec.Scene != nil {
 		m.Scene = newSegmenter(spec.Size, 0, len(spec.Scene.Classes))
@@ -94,19 +94,23 @@ type Outputs struct {
 func (m *Model) Forward(ops nn.Ops, in Inputs) Outputs {
 	trace := m.Encoder.Stack.Forward(ops, m.Encoder.Tokens(ops, in.Patches, in.Centers))
 	tokens := m.Summary(ops, trace)
-	out := Outputs{Embedding: ops.Unit(m.Metric.Forward(ops, ops.Mean(tokens)))}
 	var pooled, levels nn.Value
-	if m.Classifier != nil || m.Parts != nil {
+	if m.Classifier != nil || m.Parts != nil || m.Spec.EmbedMax {
 		pooled = Pool(ops, tokens)
 	}
+	embedded := pooled
+	if !m.Spec.EmbedMax {
+		embedded = ops.Mean(tokens)
+	}
+	out := Outputs{Embedding: ops.Unit(m.Metric.Forward(ops, embedded))}
 	if in.Points != nil && (m.Parts != nil || m.Scene != nil) {
 		levels = m.Encoder.Levels(ops, trace)
 	}
 	if m.Classifier != nil {
-		out.Classes = ops.Scale(m.Classifier.Forward(ops, pooled), 1/m.Spec.Classify.Temperature)
+		out.Classes = ops.Scale(m.Classifier.Forward(ops, pooled, 0), 1/m.Spec.Classify.Temperature)
 	}
 	if m.Parts != nil {
-		out.Categories = ops.Scale(m.Categorizer.Forward(ops, pooled), 1/m.Spec.Parts.Temperature)
+		out.Categories = ops.Scale(m.Categorizer.Forward(ops, pooled, 0), 1/m.Spec.Parts.Temperature)
 	}
 	if m.Parts != nil && levels != nil {
 		out.Parts = m.Parts.Forward(ops, levels, in.Centers, in.Points, ops.Choose(out.Categories, in.Category))

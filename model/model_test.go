@@ -125,7 +125,7 @@ func TestDamagedFilesAreNamed(t *testing.T) {
 func FuzzDecode(f *testing.F) {
 	f.Add(saved(f, tiny()))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if m, err := Decode(data); err == nil && len(forward(m, tinyInput(1, 8))[0].Embedding) != m.Spec.Size.Width {
+		if m, err := Decode(data); err == nil && len(forward(m, tinyInput(1, 8))[0].Embedding) != m.Spec.EmbeddingSize() {
 			t.Error("the embedding has another size than the model says")
 		}
 	})

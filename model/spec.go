@@ -14,6 +14,8 @@ type Spec struct {
 	Classify   *ClassifySpec       `json:"classify,omitempty"`
 	Parts      *PartsSpec          `json:"parts,omitempty"`
 	Scene      *SceneSpec          `json:"scene,omitempty"`
+	// EmbedMax puts the tokens' maximum into the embedding, beside their mean.
+	EmbedMax bool `json:"embed_max,omitzero"`
 	// Metric says that the embedding passes through one.
 	Metric bool       `json:"metric,omitzero"`
 	Rooms  *RoomsSpec `json:"rooms,omitempty"`
@@ -21,6 +23,14 @@ type Spec struct {
 	Precisions []kernel.Precision `json:"precisions,omitempty"`
 	// Terms states the terms of use of the data that the weights were trained on.
 	Terms string `json:"terms,omitempty" validate:"max=4096"`
+}
+
+// EmbeddingSize counts the numbers of an embedding.
+func (s Spec) EmbeddingSize() int {
+	if s.EmbedMax {
+		return 2 * s.Size.Width
+	}
+	return s.Size.Width
 }
 
 // Fastest is the fastest precision on this CPU that is known to suit the model.

@@ -31,6 +31,20 @@ type example struct {
 	pooled, levels []float32
 }
 
+// coarsen keeps the first half of the patches, which lie all over the shape, and every fourth labelled point.
+func (e *example) coarsen() {
+	tokens, kept := &e.Tokens, (len(e.Tokens.Centers)+1)/2
+	tokens.Centers, tokens.Patches = tokens.Centers[:kept], tokens.Patches[:kept*len(tokens.Patches)/len(tokens.Centers)]
+	e.Points, e.labels = everyFourth(e.Points), everyFourth(e.labels)
+}
+
+func everyFourth[T preprocess.Point | int32](all []T) (kept []T) {
+	for four := range slices.Chunk(all, 4) {
+		kept = append(kept, four[0])
+	}
+	return kept
+}
+
 // newJob indexes and splits a data set, and gives spec the head for it.
 func newJob(ctx context.Context, task Task, dir string, s Settings, spec *model.Spec) (*job, error) {
 	set, err := openSet(ctx, task, dir)

@@ -24,7 +24,7 @@ func (t *trainer) fitMetric(ctx context.Context) error {
 		return nil
 	}
 	at := slices.IndexFunc(t.jobs, func(j *job) bool { return j.task == Classify })
-	if at < 0 || t.jobs[at].examples < 4*t.model.Spec.Size.Width {
+	if at < 0 || t.jobs[at].examples < 4*t.model.Spec.EmbeddingSize() {
 		return nil
 	}
 	j := *t.jobs[at]
@@ -40,15 +40,15 @@ func (t *trainer) fitMetric(ctx context.Context) error {
 			groups[2*o.class+pose] = append(groups[2*o.class+pose], o.Embedding)
 		}
 	}
-	t.model.Metric, t.model.Spec.Metric = discriminant(groups, t.model.Spec.Size), true
+	t.model.Metric, t.model.Spec.Metric = discriminant(groups, t.model.Spec.EmbeddingSize()), true
 	return nil
 }
 
 // discriminant shrinks the directions in which a group's members differ, and then those in which groups do not.
 // It keeps every direction, since new shapes may need any, and the embeddings' length and total spread.
-func discriminant(groups [][][]float32, size model.Size) *model.Metric {
+func discriminant(groups [][][]float32, width int) *model.Metric {
 	const ridge, leastKept = 0.2, 0.2
-	n, width := len(slices.Concat(groups...)), size.Width
+	n := len(slices.Concat(groups...))
 	all, residuals := mat.NewDense(n, width, nil), mat.NewDense(n, width, nil)
 	row := 0
 	for _, group := range groups {
@@ -80,7 +80,7 @@ func discriminant(groups [][][]float32, size model.Size) *model.Metric {
 	spread.Product(&weight, &total, weight.T())
 	weight.Scale(math.Sqrt(total.Trace()/(spread.Trace()+1e-12)), &weight)
 
-	metric := model.NewMetric(size)
+	metric := model.NewMetric(width)
 	for _, x := range weight.RawMatrix().Data {
 		metric.Map.Weight.Data = append(metric.Map.Weight.Data, float32(x))
 	}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/pointmsd/pointmsd/internal/kernel"
 	"github.com/pointmsd/pointmsd/internal/nn"
-	"github.com/pointmsd/pointmsd/model"
 	"github.com/pointmsd/pointmsd/train/metrics"
 )
 
@@ -26,7 +25,7 @@ func TestMetricLetsClassesShowThroughLouderNoise(t *testing.T) {
 			groups[i%2] = append(groups[i%2], x)
 		}
 	}
-	metric := discriminant(groups, model.Size{Width: width})
+	metric := discriminant(groups, width)
 	g := nn.NewGraph(nn.NewTeam(1), kernel.FP32)
 	accuracy := func(v nn.Value) float64 {
 		var embeddings []metrics.Embedding

@@ -53,6 +53,8 @@ type Common struct {
 	Points    int `json:"points" group:"Size" placeholder:"1024" help:"Points of an object. A scene's tile has four times as many."`
 	Centers   int `json:"centers" group:"Size" placeholder:"64" help:"Patches of an object. Segmentation has twice as many."`
 	Neighbors int `json:"neighbors" group:"Size" placeholder:"32" help:"Points of a patch."`
+
+	EmbedMax bool `json:"embed-max" group:"Size" help:"Embed the tokens' maximum beside their mean: twice the width in all."`
 }
 
 // Supervision holds the settings of training with labels.
@@ -60,6 +62,7 @@ type Supervision struct {
 	Task      []Task   `json:"task" required:"" enum:"classify,parts,scene" placeholder:"TASK" help:"classify, parts or scene. Repeat --task and --data in pairs to train one encoder with several heads."`
 	Freeze    bool     `json:"freeze" help:"Keep the encoder of --init, and fit only the heads."`
 	Optimizer string   `json:"optimizer" enum:"auto,muon,adamw" default:"auto" help:"auto is muon, but adamw with --freeze or --recipe paper."`
+	Coarse    float64  `json:"coarse" validate:"min=0,lt=1" placeholder:"SHARE" help:"Share of the steps, from the first on, that see half of the patches, at about half the cost."`
 	Distill   float64  `json:"distill" validate:"min=0" placeholder:"WEIGHT" help:"Weight of PointCSP's semantic preservation distillation (default: off)."`
 	Labels    float64  `json:"labels" validate:"gt=0,max=1" default:"1" help:"Share of each class's training samples to use."`
 	Ambiguous []string `json:"ambiguous" placeholder:"CLASS" help:"Classes too like a part category to be taught as outside all of them."`
@@ -86,6 +89,14 @@ func (s Settings) muon() bool {
 	return s.Supervision != nil && (s.Optimizer == "muon" || s.Optimizer == "auto" && !s.paper() && !s.Freeze)
 }
 
+// dropout is the classifiers'. The paper's holds back an encoder that has only tens of epochs to learn in.
+func (s Settings) dropout() float32 {
+	if s.paper() || s.frozen() {
+		return 0.5
+	}
+	return 0.1
+}
+
 func (s Settings) validate() error {
 	if fields, ok := errors.AsType[validator.ValidationErrors](validator.New().Struct(s)); ok {
 		return fmt.Errorf("the setting %s is %v, and must be %s %s", fields[0].Field(), fields[0].Value(), fields[0].Tag(), fields[0].Param())
@@ -105,6 +116,8 @@ func (s Settings) validate() error {
 		return errors.New("--freeze needs --init, the encoder to keep")
 	case s.Freeze && s.Distill > 0:
 		return errors.New("--distill trains the encoder, which --freeze keeps as it is")
+	case s.Freeze && s.Coarse > 0:
+		return errors.New("--coarse speeds up training the encoder, which --freeze keeps as it is")
 	}
 	return nil
 }
@@ -151,6 +164,7 @@ func (s Settings) encoderSpec(base model.Spec) model.Spec {
 			Points: cmp.Or(s.Points, tokens.Points), Centers: cmp.Or(s.Centers, tokens.Centers),
 			Neighbors: cmp.Or(s.Neighbors, tokens.Neighbors), Pose: pose,
 		},
-		Terms: cmp.Or(terms, s.Terms),
+		EmbedMax: s.EmbedMax || base.EmbedMax,
+		Terms:    cmp.Or(terms, s.Terms),
 	}
 }

@@ -67,6 +67,11 @@ func (t *trainer) step(ctx context.Context, b batch, epoch, steps int) (float64,
 	if err != nil {
 		return 0, err
 	}
+	if s := t.settings.Supervision; s != nil && float64(t.Step) < s.Coarse*float64(steps) {
+		for _, e := range examples {
+			e.coarsen()
+		}
+	}
 	g, before := t.graph, t.graph.MultiplyAdds
 	g.Mode = nn.Training(t.Step, t.random("noise", t.Step, 0, 0))
 	loss, err := t.objective.loss(g, t.jobs[b.job], examples)

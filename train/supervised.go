@@ -20,6 +20,7 @@ const (
 type supervised struct {
 	model    *model.Model
 	settings *Supervision
+	dropout  float32
 	teacher  *teacher // nil without distillation
 }
 
@@ -70,10 +71,10 @@ func (o *supervised) loss(g *nn.Graph, j *job, batch []*example) (float64, error
 	}
 
 	if j.task == Classify {
-		perCloud(m.Classifier.Forward(g, pooled), classSmoothing, 1, func(class int) int { return class })
+		perCloud(m.Classifier.Forward(g, pooled, o.dropout), classSmoothing, 1, func(class int) int { return class })
 	}
 	if j.task != Scene && m.Parts != nil {
-		perCloud(m.Categorizer.Forward(g, pooled), categorySmoothing, categoryWeight, func(class int) int {
+		perCloud(m.Categorizer.Forward(g, pooled, o.dropout), categorySmoothing, categoryWeight, func(class int) int {
 			return o.settings.categoryOf(j.set.Classes[class], m.Spec.Parts)
 		})
 	}

@@ -17,7 +17,7 @@ import (
 func TestOneEncoderLearnsClassesAndParts(t *testing.T) {
 	data, out := objectFolder(t, 12, 300), t.TempDir()
 	s := supervisedSettings(tinyCommon(data, data), Classify, Parts)
-	s.Epochs = 25
+	s.Epochs, s.Coarse = 25, 0.5
 	m, _ := trained(t, s, quietly(out))
 	for task, least := range map[Task]float64{Classify: 0.85, Parts: 0.75, Embed: 0.85} {
 		result, err := Evaluate(t.Context(), m, Evaluation{Data: data, Task: task, Up: upZ(), Split: dataset.Validation, Validation: 0.25, SplitSeed: 1}, 2)
@@ -85,6 +85,34 @@ func TestFrozenEncoderSeesEachViewOnce(t *testing.T) {
 	}
 	if again := work[1] - work[0]; again*10 > work[0] {
 		t.Errorf("a batch took %d multiply-adds, and %d the second time", work[0], again)
+	}
+}
+
+func TestCoarseStepsComeFirstAndCostHalf(t *testing.T) {
+	s := supervisedSettings(tinyCommon(objectFolder(t, 4, 200)), Parts)
+	s.Coarse = 0.5
+	trainer, _ := ready(t, s, 1)
+	var work [4]int64
+	for i := range work {
+		before := trainer.MultiplyAdds
+		_, err := trainer.step(t.Context(), trainer.plan(0)[0], 0, len(work))
+		check(t, err)
+		work[i] = trainer.MultiplyAdds - before
+	}
+	if work[0] != work[1] || 2*work[1] > work[2] || work[2] != work[3] {
+		t.Errorf("the steps took %v multiply-adds", work)
+	}
+}
+
+func TestEmbedMaxDoublesTheEmbeddingAndIsInherited(t *testing.T) {
+	// The metric needs four objects for each dimension.
+	s, first := supervisedSettings(tinyCommon(objectFolder(t, 24, 200)), Classify), t.TempDir()
+	s.Width, s.Epochs, s.EmbedMax = 6, 1, true
+	start, _ := trained(t, s, quietly(first))
+	s.Init, s.Freeze, s.Width, s.Depth, s.State, s.EmbedMax = filepath.Join(first, ModelFile), true, 0, 0, 0, false
+	m, results := trained(t, s, quietly(t.TempDir()))
+	if n := len(results[0].objects[0].Embedding); n != 12 || m.Metric == nil || !sameWeights(nn.Collect("", m.Metric), nn.Collect("", start.Metric)) {
+		t.Errorf("the embedding has %d numbers; want 12, through the first model's metric", n)
 	}
 }
 

@@ -36,7 +36,7 @@ type trainer struct {
 	tensors []*nn.Param
 	team    *nn.Team
 	graph   *nn.Graph
-	// inherited is the Metric of --init, if it has one.
+	// inherited is the Metric of --init, if it has one that fits.
 	inherited *model.Metric
 	rooms     building
 	// views keeps a frozen encoder's examples.
@@ -97,6 +97,8 @@ func (t *trainer) buildModel(ctx context.Context) (err error) {
 	}
 	if s.Init != "" {
 		inherit(t.model, start)
+	}
+	if spec.EmbedMax == start.Spec.EmbedMax {
 		t.inherited = start.Metric
 	}
 	return nil
@@ -132,7 +134,7 @@ func (t *trainer) buildObjective() error {
 		if s.Freeze {
 			learned = learned[len(nn.Collect("", &t.model.Encoder)):]
 		}
-		t.objective = &supervised{model: t.model, settings: s.Supervision, teacher: t.teacher}
+		t.objective = &supervised{model: t.model, settings: s.Supervision, dropout: s.dropout(), teacher: t.teacher}
 	}
 	t.optimizer = newOptimizer(learned)
 	if t.settings.muon() {
