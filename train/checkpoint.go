@@ -107,7 +107,8 @@ func (s *state) resume(dir string, tensors []*nn.Param) error {
 		return errors.Join(fmt.Errorf("%s is damaged", path), err)
 	}
 	for _, name := range slices.Sorted(maps.Keys(saved.Settings)) {
-		if was, now := string(saved.Settings[name]), string(s.Settings[name]); was != now {
+		// Inputs vouches for the first weights, which may have moved from a built-in name to a file.
+		if was, now := string(saved.Settings[name]), string(s.Settings[name]); was != now && name != "init" {
 			return fmt.Errorf("%s holds a run with --%s %s, not %q: repeat its command to resume it, or give another --out", dir, name, was, now)
 		}
 	}

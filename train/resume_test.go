@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/pointmsd/pointmsd/model"
 )
 
 // interrupt runs until the given step of this call, and then as after Ctrl-C.
@@ -45,6 +47,19 @@ func TestResumedRunEndsWithTheSameWeights(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestInitIsKnownByItsWeightsAndNotItsName(t *testing.T) {
+	s, dir, options := supervisedSettings(tinyCommon(objectFolder(t, 4, 200)), Classify), t.TempDir(), quietly(t.TempDir())
+	for name, seed := range map[string]uint64{"first": 1, "moved": 1, "other": 2} {
+		check(t, model.New(s.encoderSpec(model.Spec{}), seed).Save(filepath.Join(dir, name)))
+	}
+	s.Init, s.Width, s.Depth, s.State = filepath.Join(dir, "first"), 0, 0, 0
+	wantError(t, interrupt(t, s, options, 1), "the same command resumes")
+	s.Init = filepath.Join(dir, "other")
+	wantError(t, interrupt(t, s, options, 1), "--init model has changed")
+	s.Init = filepath.Join(dir, "moved")
+	wantError(t, interrupt(t, s, options, 1), "at step 2 of")
 }
 
 func TestAnotherRunIsRefused(t *testing.T) {
