@@ -15,6 +15,11 @@ type Tokens struct {
 	Patches []Point
 }
 
+// First returns the first n centers and their patches, without copying.
+func (t Tokens) First(n int) Tokens {
+	return Tokens{t.Centers[:n], t.Patches[:n*len(t.Patches)/len(t.Centers)]}
+}
+
 // Tokenize picks centers by farthest-point sampling, from the point farthest from the origin on,
 // and gathers their neighbours (Point-MSD Eq. 4).
 func Tokenize(points []Point, centers, neighbors int) Tokens {

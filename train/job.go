@@ -33,8 +33,7 @@ type example struct {
 
 // coarsen keeps the first half of the patches, which lie all over the shape, and every fourth labelled point.
 func (e *example) coarsen() {
-	tokens, kept := &e.Tokens, (len(e.Tokens.Centers)+1)/2
-	tokens.Centers, tokens.Patches = tokens.Centers[:kept], tokens.Patches[:kept*len(tokens.Patches)/len(tokens.Centers)]
+	e.Tokens = e.Tokens.First((len(e.Tokens.Centers) + 1) / 2)
 	e.Points, e.labels = everyFourth(e.Points), everyFourth(e.labels)
 }
 

@@ -55,7 +55,7 @@ func (t *trainer) embed(ctx context.Context, n int, view func(i int, rng *rand.R
 			in, err := view(first+i, t.random("embed", first+i, 0, 0))
 			if err == nil {
 				// An input for parts has further tokens, which the embedding does not read.
-				clouds[i].Tokens.Centers, clouds[i].Tokens.Patches = in.Tokens.Centers[:tokens.Centers], in.Tokens.Patches[:tokens.Centers*tokens.Neighbors]
+				clouds[i].Tokens = in.Tokens.First(tokens.Centers)
 			}
 			return err
 		}); err != nil {
