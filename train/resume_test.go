@@ -30,7 +30,7 @@ func TestResumedRunEndsWithTheSameWeights(t *testing.T) {
 	objects, rooms, first := objectFolder(t, 6, 200), roomFolder(t, 2, 2000), t.TempDir()
 	trained(t, pretrainSettings(tinyCommon(objects)), quietly(first))
 	distilled, frozen := supervisedSettings(tinyCommon(objects, objects), Classify, Parts), supervisedSettings(tinyCommon(objects), Classify)
-	distilled.Distill, distilled.Coarse = 1, 0.2
+	distilled.Distill, distilled.Coarse, distilled.Probe = 1, 0.2, 1
 	frozen.Init, frozen.Freeze, frozen.Width, frozen.Depth, frozen.State, frozen.Epochs = filepath.Join(first, ModelFile), true, 0, 0, 0, 20
 	scenes := supervisedSettings(tinyCommon(rooms), Scene)
 	scenes.Epochs = 6

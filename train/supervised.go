@@ -21,7 +21,15 @@ type supervised struct {
 	model    *model.Model
 	settings *Supervision
 	dropout  float32
-	teacher  *teacher // nil without distillation
+	teacher  *teacher  // nil without distillation
+	probe    *nn.Param // nil without --probe
+}
+
+// newProbe makes the weights of a linear classifier that only training uses. Unlike the head's
+// hidden layers, it cannot be right unless the pooled tokens themselves group by class.
+func newProbe(spec model.Spec) *nn.Param {
+	classes, width := len(spec.Classify.Classes), 2*spec.Size.Width
+	return &nn.Param{Name: "probe", Shape: []int{classes, width}, Role: nn.Decayed, Data: make([]float32, classes*width)}
 }
 
 // categoryOf is what a class teaches the category head: the category of its name, "other", or -1 for nothing.
@@ -71,7 +79,11 @@ func (o *supervised) loss(g *nn.Graph, j *job, batch []*example) (float64, error
 	}
 
 	if j.task == Classify {
-		perCloud(m.Classifier.Forward(g, pooled, o.dropout), classSmoothing, 1, func(class int) int { return class })
+		itself := func(class int) int { return class }
+		perCloud(m.Classifier.Forward(g, pooled, o.dropout), classSmoothing, 1, itself)
+		if o.probe != nil {
+			perCloud(g.Linear(pooled, o.probe, nil), classSmoothing, float32(o.settings.Probe), itself)
+		}
 	}
 	if j.task != Scene && m.Parts != nil {
 		perCloud(m.Categorizer.Forward(g, pooled, o.dropout), categorySmoothing, categoryWeight, func(class int) int {

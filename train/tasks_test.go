@@ -2,12 +2,14 @@ package train
 
 import (
 	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/pointmsd/pointmsd/internal/kernel"
 	"github.com/pointmsd/pointmsd/internal/nn"
 	"github.com/pointmsd/pointmsd/model"
 	"github.com/pointmsd/pointmsd/preprocess"
@@ -101,6 +103,28 @@ func TestCoarseStepsComeFirstAndCostHalf(t *testing.T) {
 	}
 	if work[0] != work[1] || 2*work[1] > work[2] || work[2] != work[3] {
 		t.Errorf("the steps took %v multiply-adds", work)
+	}
+}
+
+func TestProbeLearnsAndTeachesTheEncoder(t *testing.T) {
+	s := supervisedSettings(tinyCommon(objectFolder(t, 4, 200)), Classify)
+	s.Probe = 1
+	trainer, batch := ready(t, s, 1)
+	g, encoder := trainer.graph, trainer.model.Encoder.Patches.Out.Weight
+	pull := func() float32 {
+		// A head with no weights passes no gradient on.
+		clear(trainer.model.Classifier.Out.Weight.Data)
+		trainer.model.Classifier.Out.Weight.Changed(new(kernel.Scratch))
+		g.Mode = nn.Training(0, rand.New(rand.NewPCG(1, 1)))
+		_, err := trainer.objective.loss(g, trainer.jobs[0], batch)
+		check(t, err)
+		g.Backward()
+		return kernel.Dot(encoder.Grad, encoder.Grad)
+	}
+	before := pull()
+	trainer.optimizer.step(trainer.team, 1, 0.01, 1)
+	if after := pull(); before != 0 || after == 0 {
+		t.Errorf("the encoder's squared gradient is %v before the probe has learned, and %v after", before, after)
 	}
 }
 

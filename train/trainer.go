@@ -134,7 +134,11 @@ func (t *trainer) buildObjective() error {
 		if s.Freeze {
 			learned = learned[len(nn.Collect("", &t.model.Encoder)):]
 		}
-		t.objective = &supervised{model: t.model, settings: s.Supervision, dropout: s.dropout(), teacher: t.teacher}
+		o := &supervised{model: t.model, settings: s.Supervision, dropout: s.dropout(), teacher: t.teacher}
+		if t.objective = o; s.Probe > 0 {
+			o.probe = newProbe(t.model.Spec)
+			learned = append(learned, o.probe)
+		}
 	}
 	t.optimizer = newOptimizer(learned)
 	if t.settings.muon() {
