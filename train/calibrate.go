@@ -58,7 +58,7 @@ func temperature(guesses []guess) float32 {
 }
 
 // reluctance finds how far to lower the last logit, "other". A caller who asks for parts mostly has an object
-// with some, so refusing a share of those counts three times as much as answering that share of the others.
+// with some, so the share of those that is refused is brought down to a third of the share of the others that is answered.
 func reluctance(guesses []guess, other int) float32 {
 	var leads [2][]float32 // of "other", for objects with a category and without
 	for _, g := range guesses {
@@ -73,12 +73,9 @@ func reluctance(guesses []guess, other int) float32 {
 		}
 		return share
 	}
-	best, least := float32(0), math.Inf(1)
-	for step := 0; step <= 40 && len(leads[0]) > 0 && len(leads[1]) > 0; step++ {
-		by := float32(step) / 10
-		if cost := 3*refused(leads[0], by) - refused(leads[1], by); cost < least {
-			best, least = by, cost
-		}
+	var by float32
+	for by < 4 && len(leads[1]) > 0 && 3*refused(leads[0], by) > 1-refused(leads[1], by) {
+		by += 0.05
 	}
-	return best
+	return by
 }

@@ -18,7 +18,7 @@ import (
 // fitMetric gives the model a Metric, from the classes of its training data, if there are several objects for each dimension.
 // A frozen encoder keeps the one that it came with, and so its embeddings.
 func (t *trainer) fitMetric(ctx context.Context) error {
-	const most = 3000 // in each pose
+	const most = 10_000 // in each pose
 	if t.settings.frozen() && t.inherited != nil {
 		t.model.Metric, t.model.Spec.Metric = t.inherited, true
 		return nil
