@@ -63,7 +63,7 @@ type Supervision struct {
 	Freeze    bool     `json:"freeze" help:"Keep the encoder of --init, and fit only the heads."`
 	Optimizer string   `json:"optimizer" enum:"auto,muon,adamw" default:"auto" help:"auto is muon, but adamw with --freeze or --recipe paper."`
 	Coarse    float64  `json:"coarse" validate:"min=0,lt=1" placeholder:"SHARE" help:"Share of the steps, from the first on, that see half of the patches, at about half the cost."`
-	Probe     float64  `json:"probe" validate:"min=0" placeholder:"WEIGHT" help:"Weight of a second, linear classifier, which draws the embeddings of a class together (default: off)."`
+	Probe     float64  `json:"probe" validate:"min=0" placeholder:"WEIGHT" help:"Weight of the loss of a second, linear classifier on the pooled tokens (default: off)."`
 	Distill   float64  `json:"distill" validate:"min=0" placeholder:"WEIGHT" help:"Weight of PointCSP's semantic preservation distillation (default: off)."`
 	Labels    float64  `json:"labels" validate:"gt=0,max=1" default:"1" help:"Share of each class's training samples to use."`
 	Ambiguous []string `json:"ambiguous" placeholder:"CLASS" help:"Classes too like a part category to be taught as outside all of them."`
